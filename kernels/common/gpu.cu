@@ -1,0 +1,176 @@
+#include "gpu.h"
+
+#include <cuda_runtime.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "host.h"
+#include "timing.h"
+
+static const char *explain(int status)
+{
+    switch (status) {
+    case cudaErrorStubLibrary:
+        return "The toolkit's stub of libcuda was loaded in place of the driver; take its stubs "
+               "folder out of LD_LIBRARY_PATH.";
+    case cudaErrorInsufficientDriver:
+        return "The NVIDIA driver is missing, or older than the toolkit that built this program; "
+               "update the driver, or build with an older toolkit.";
+    case cudaErrorNoDevice:
+        return "No GPU is visible; check CUDA_VISIBLE_DEVICES and, in a container, that it was "
+               "given a GPU.";
+    case cudaErrorNoKernelImageForDevice:
+        return "This program was built for another GPU architecture; build it again on this "
+               "machine, or add this GPU's compute capability to RUNNER_CUDA_ARCH.";
+    case cudaErrorUnsupportedPtxVersion:
+        return "The driver is too old to compile this toolkit's PTX; update the driver, or build "
+               "for this GPU's own architecture.";
+    case cudaErrorLaunchTimeout:
+        return "The display watchdog ended a launch; choose a smaller size, or a GPU that drives "
+               "no display.";
+    case cudaErrorSystemNotReady:
+        return "The system is not ready; on a machine with NVSwitch, check that "
+               "nvidia-fabricmanager is running and matches the driver.";
+    case cudaErrorSystemDriverMismatch:
+        return "The driver's library and its kernel module have different versions, as after an "
+               "upgrade; reboot.";
+    default:
+        return "";
+    }
+}
+
+void gpu_check(int status, const char *what, const char *file, int line)
+{
+    if (status == cudaSuccess)
+        return;
+
+    const char *advice = explain(status);
+
+    harness_fail("CUDA error %d (%s) from %s at %s:%d%s%s", status,
+                 cudaGetErrorString((cudaError_t)status), what, file, line, *advice ? ". " : "",
+                 advice);
+}
+
+static void format_uuid(const cudaUUID_t *uuid, char *text, size_t size)
+{
+    size_t used = snprintf(text, size, "GPU");
+
+    for (int i = 0; i < 16; i++) {
+        bool starts_group = i == 0 || i == 4 || i == 6 || i == 8 || i == 10;
+
+        used += snprintf(text + used, size - used, starts_group ? "-%02x" : "%02x",
+                         (unsigned char)uuid->bytes[i]);
+    }
+}
+
+void gpu_open(Device *device)
+{
+    cudaDeviceProp properties;
+    int count;
+    double start_s = timing_now_s();
+
+    CUDA_CHECK(cudaGetDeviceCount(&count));
+    device->driver_start_s = timing_now_s() - start_s;
+
+    start_s = timing_now_s();
+    CUDA_CHECK(cudaSetDevice(0));
+    CUDA_CHECK(cudaFree(NULL));
+    device->context_start_s = timing_now_s() - start_s;
+
+    CUDA_CHECK(cudaGetDeviceProperties(&properties, 0));
+    snprintf(device->name, sizeof device->name, "%s", properties.name);
+    snprintf(device->pci_address, sizeof device->pci_address, "%04x:%02x:%02x.0",
+             properties.pciDomainID, properties.pciBusID, properties.pciDeviceID);
+    format_uuid(&properties.uuid, device->uuid, sizeof device->uuid);
+    device->processors = properties.multiProcessorCount;
+    device->cache_bytes = properties.l2CacheSize;
+}
+
+void *gpu_alloc(size_t count, size_t element_bytes)
+{
+    void *memory = NULL;
+    cudaError_t status = cudaMalloc(&memory, count * element_bytes);
+
+    if (status == cudaErrorMemoryAllocation)
+        harness_skip("the GPU has no room for another %.3g GB; choose a smaller size",
+                     (double)count * element_bytes / 1e9);
+    gpu_check(status, "cudaMalloc", __FILE__, __LINE__);
+    return memory;
+}
+
+void *gpu_alloc_pinned(size_t count, size_t element_bytes)
+{
+    void *memory = NULL;
+    cudaError_t status = cudaHostAlloc(&memory, count * element_bytes, cudaHostAllocDefault);
+
+    if (status == cudaErrorMemoryAllocation)
+        harness_skip("cannot pin %.0f MB of host memory (WSL2 can cap it near 500 MB); choose a "
+                     "smaller size",
+                     (double)count * element_bytes / 1e6);
+    gpu_check(status, "cudaHostAlloc", __FILE__, __LINE__);
+    return memory;
+}
+
+void gpu_free(void *memory)
+{
+    CUDA_CHECK(cudaFree(memory));
+}
+
+void gpu_free_pinned(void *memory)
+{
+    CUDA_CHECK(cudaFreeHost(memory));
+}
+
+void gpu_copy(void *destination, const void *source, size_t bytes)
+{
+    CUDA_CHECK(cudaMemcpy(destination, source, bytes, cudaMemcpyDefault));
+    /* cudaMemcpy() may return before the bytes have reached the device. */
+    CUDA_CHECK(cudaStreamSynchronize(0));
+}
+
+void gpu_poison(void *memory, size_t bytes)
+{
+    CUDA_CHECK(cudaMemset(memory, 0xff, bytes));
+}
+
+struct GpuTimer {
+    cudaEvent_t start, stop;
+};
+
+void *gpu_timer_start(void)
+{
+    GpuTimer *timer = (GpuTimer *)host_alloc(1, sizeof *timer);
+
+    CUDA_CHECK(cudaEventCreate(&timer->start));
+    CUDA_CHECK(cudaEventCreate(&timer->stop));
+    CUDA_CHECK(cudaDeviceSynchronize());
+    CUDA_CHECK(cudaEventRecord(timer->start));
+    return timer;
+}
+
+double gpu_timer_stop(void *started)
+{
+    GpuTimer *timer = (GpuTimer *)started;
+    float milliseconds;
+
+    CUDA_CHECK_LAUNCH();
+    CUDA_CHECK(cudaEventRecord(timer->stop));
+    CUDA_CHECK(cudaDeviceSynchronize());
+    CUDA_CHECK(cudaEventElapsedTime(&milliseconds, timer->start, timer->stop));
+    CUDA_CHECK(cudaEventDestroy(timer->start));
+    CUDA_CHECK(cudaEventDestroy(timer->stop));
+    free(timer);
+    return milliseconds * 1e-3;
+}
+
+__global__ void do_nothing()
+{
+}
+
+void gpu_launch_badly(void)
+{
+    const int more_threads_than_a_block_holds = 1 << 20;
+
+    do_nothing<<<1, more_threads_than_a_block_holds>>>();
+    CUDA_CHECK_LAUNCH();
+}

@@ -1,0 +1,139 @@
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE /* NOLINT: the C library's own switch for CPU sets */
+#endif
+
+#include "host.h"
+
+#include <limits.h>
+#include <linux/mempolicy.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum {
+    PAGE_BYTES = 4096,
+    POISON_CHUNK_BYTES = 1 << 20,
+    NODE_MASK_BITS = 1024
+};
+
+void *host_alloc(size_t count, size_t element_bytes)
+{
+    double bytes = (double)count * (double)element_bytes;
+    double installed = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    void *memory = NULL;
+
+    /* Linux would grant more than there is, and kill the process once it was touched. */
+    if (bytes > installed || posix_memalign(&memory, PAGE_BYTES, count * element_bytes + !bytes))
+        harness_skip("cannot allocate %.3g GB of host memory; choose a smaller size", bytes / 1e9);
+    return memory;
+}
+
+void host_poison(void *memory, size_t bytes)
+{
+#pragma omp parallel for if (bytes > POISON_CHUNK_BYTES)
+    for (size_t start = 0; start < bytes; start += POISON_CHUNK_BYTES) {
+        size_t rest = bytes - start;
+
+        memset((char *)memory + start, 0xff, rest < POISON_CHUNK_BYTES ? rest : POISON_CHUNK_BYTES);
+    }
+}
+
+static bool read_line(const char *path, char *line, int size)
+{
+    FILE *file = fopen(path, "r");
+
+    if (!file)
+        return false;
+
+    bool found = fgets(line, size, file) != NULL;
+
+    fclose(file);
+    return found;
+}
+
+static size_t last_level_cache_bytes(void)
+{
+    size_t largest_kib = 0;
+
+    for (int index = 0;; index++) {
+        char path[96], line[32];
+
+        snprintf(path, sizeof path, "/sys/devices/system/cpu/cpu0/cache/index%d/size", index);
+        if (!read_line(path, line, sizeof line))
+            return largest_kib * 1024;
+
+        size_t kib = strtoul(line, NULL, 10);
+
+        largest_kib = kib > largest_kib ? kib : largest_kib;
+    }
+}
+
+void host_describe(Device *device)
+{
+    int threads = 0;
+
+#pragma omp parallel reduction(+ : threads)
+    threads++;
+
+    device->processors = threads;
+    device->cache_bytes = last_level_cache_bytes();
+    snprintf(device->name, sizeof device->name, "the CPU");
+}
+
+int host_node_of_pci_device(const char *pci_address)
+{
+    char path[96], line[32];
+
+    snprintf(path, sizeof path, "/sys/bus/pci/devices/%s/numa_node", pci_address);
+    return read_line(path, line, sizeof line) ? (int)strtol(line, NULL, 10) : -1;
+}
+
+int host_node_of_memory(const void *memory)
+{
+    int node = -1;
+
+    if (syscall(SYS_get_mempolicy, &node, NULL, 0UL, memory, MPOL_F_NODE | MPOL_F_ADDR) != 0)
+        return -1;
+    return node;
+}
+
+static bool keep_to_cpus_of_node(int node)
+{
+    cpu_set_t cpus;
+
+    if (sched_getaffinity(0, sizeof cpus, &cpus) != 0)
+        return false;
+    for (int cpu = 0; cpu < CPU_SETSIZE; cpu++) {
+        char path[96];
+
+        snprintf(path, sizeof path, "/sys/devices/system/node/node%d/cpu%d", node, cpu);
+        if (CPU_ISSET(cpu, &cpus) && access(path, F_OK) != 0)
+            CPU_CLR(cpu, &cpus);
+    }
+    return CPU_COUNT(&cpus) > 0 && sched_setaffinity(0, sizeof cpus, &cpus) == 0;
+}
+
+static bool prefer_memory_of_node(int node)
+{
+    enum {
+        WORD_BITS = sizeof(unsigned long) * CHAR_BIT
+    };
+    unsigned long mask[NODE_MASK_BITS / WORD_BITS] = {0};
+
+    if (node >= NODE_MASK_BITS)
+        return false;
+    mask[node / WORD_BITS] = 1UL << (node % WORD_BITS);
+    return syscall(SYS_set_mempolicy, MPOL_PREFERRED, mask, NODE_MASK_BITS + 1UL) == 0;
+}
+
+bool host_move_to_node(int node)
+{
+    /* Containers often forbid memory policies. Pages then follow the CPU that first touches them.
+     */
+    bool on_cpus = keep_to_cpus_of_node(node);
+
+    return prefer_memory_of_node(node) || on_cpus;
+}

@@ -1,0 +1,32 @@
+/* Host memory, and where it sits. */
+#ifndef KERNELS_COMMON_HOST_H
+#define KERNELS_COMMON_HOST_H
+
+#include "harness.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Uninitialised and page-aligned; release it with free(). Skips the trial if the machine has too
+ * little memory. */
+__attribute__((malloc, returns_nonnull)) void *host_alloc(size_t count, size_t element_bytes);
+
+/* Fills an output with bytes that read as NaN or -1, so that unwritten elements fail the check. */
+void host_poison(void *memory, size_t bytes);
+
+void host_describe(Device *device);
+
+/* Each gives a NUMA node, or -1 if the system does not say. */
+int host_node_of_pci_device(const char *pci_address);
+int host_node_of_memory(const void *memory);
+
+/* Prefers the node's memory, and keeps to those of its CPUs that this process may use. False if
+ * neither is possible. */
+bool host_move_to_node(int node);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
