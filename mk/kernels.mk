@@ -1,0 +1,21 @@
+# The kernel programs. KERNELS="nbody transpose" narrows each target; see docs/adding-a-kernel.md.
+KERNELS ?= $(patsubst kernels/%/main.c,%,$(wildcard kernels/*/main.c))
+KERNELS_CUDA_ARCH ?= 90
+GPU_PYTHON = PYTHONPATH=tests PYTHONDONTWRITEBYTECODE=1 python3
+
+.PHONY: kernels-cuda test-gpu bench-gpu
+
+# Needs nvcc, but no GPU.
+kernels-cuda: $(KERNELS:%=build/kernels-cuda/%/runner-build.ini)
+
+build/kernels-cuda/%/runner-build.ini: $(wildcard kernels/*/* kernels/build.sh)
+	RUNNER_CUDA_ARCH=$(KERNELS_CUDA_ARCH) CFLAGS="-Wall -Wextra -Werror" LDFLAGS= \
+	NVCCFLAGS="-Werror all-warnings -Xcompiler -Wall,-Wextra,-Werror" kernels/build.sh $* $(@D)
+
+test-gpu:
+	$(GPU_PYTHON) tests/gpu $(GPU_FLAGS) $(KERNELS)
+
+# PEERS=FOLDER adds the comparisons with other projects' programs; RUNNER=PATH, the runner's own.
+bench-gpu:
+	$(GPU_PYTHON) bench/gpu $(if $(PEERS),--peers "$(PEERS)") $(if $(RUNNER),--runner "$(RUNNER)") \
+	    $(GPU_FLAGS) $(KERNELS)

@@ -1,0 +1,51 @@
+"""What a file in bench/gpu works with. It defines `targets(kernel, peers)`, which yields them."""
+
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from support.kernels import TIMEOUT_S
+
+
+@dataclass(frozen=True)
+class Target:
+    """A measured figure and what it must reach. With neither bound, it is only shown."""
+
+    name: str
+    measured: float | None  # None when it needs a peer that is absent
+    unit: str = ""
+    at_least: float | None = None
+    at_most: float | None = None
+    goal: float | None = None
+
+    def missed(self) -> bool:
+        if self.measured is None:
+            return False
+        return not (
+            (self.at_least is None or self.measured >= self.at_least)
+            and (self.at_most is None or self.measured <= self.at_most)
+        )
+
+
+@dataclass(frozen=True)
+class Peers:
+    """A folder of other projects' programs, which the user has built."""
+
+    folder: Path | None
+
+    def run(self, program: str, *arguments: str, cwd: Path | None = None) -> str | None:
+        """What the program printed, or None if it is not in the folder."""
+        if not self.folder or not (self.folder / program).exists():
+            return None
+        return subprocess.run(
+            [self.folder.resolve() / program, *arguments],
+            cwd=cwd or self.folder,
+            stdout=subprocess.PIPE,
+            text=True,
+            timeout=TIMEOUT_S,
+            check=True,
+        ).stdout
+
+
+def ratio(ours: float, theirs: float | None) -> float | None:
+    return None if theirs is None else ours / theirs
