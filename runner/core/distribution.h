@@ -1,0 +1,8 @@
+/* Student's t distribution. Degrees of freedom may be fractional, or INFINITY for the normal. */
+#pragma once
+
+/* P(|T| >= |t|). */
+double student_two_sided_p(double t, double df);
+
+/* The t at which student_two_sided_p is `alpha`: 0.05 gives a 95% interval's half-width in SEs. */
+double student_critical(double alpha, double df);

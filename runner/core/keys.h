@@ -1,0 +1,89 @@
+/* The keys of the model's Facts that more than one part relies on. They are stored and exported,
+ * so they never change. Readers keep keys that they do not know. */
+#pragma once
+
+/* Run.system */
+#define SYSTEM_HOST_KIND "host.kind" /* bare-metal, vm, wsl1, wsl2 or unknown */
+#define SYSTEM_CONTAINER "host.container"
+#define SYSTEM_HOST_NAME "host.name"
+#define SYSTEM_USER "host.user"
+#define SYSTEM_HOME "host.home"
+#define SYSTEM_MACHINE_ID "host.machine_id" /* the same across reboots and kernel upgrades */
+#define SYSTEM_BOARD "host.board"
+#define SYSTEM_CPU "cpu.model"
+#define SYSTEM_CPU_CORES "cpu.cores"
+#define SYSTEM_CPU_THREADS "cpu.threads"
+#define SYSTEM_CPU_MICROCODE "cpu.microcode"
+#define SYSTEM_CPU_GOVERNOR "cpu.governor"
+#define SYSTEM_SECURITY "cpu.security"
+#define SYSTEM_MEMORY_BYTES "memory.bytes"
+#define SYSTEM_NUMA_NODES "memory.numa_nodes"
+#define SYSTEM_DISK "disk.model"
+#define SYSTEM_FILE_SYSTEM "disk.file_system"
+#define SYSTEM_OS "os.name" /* "Debian GNU/Linux 12" */
+#define SYSTEM_OS_ID "os.id"
+#define SYSTEM_OS_VERSION "os.version"
+#define SYSTEM_KERNEL "os.kernel"
+#define SYSTEM_ARCHITECTURE "os.architecture"
+#define SYSTEM_COMPILER "compiler.c" /* "GCC 12.2.0" */
+#define SYSTEM_COMPILER_CONFIGURATION "compiler.configuration"
+#define SYSTEM_TOOLKIT "cuda.toolkit"  /* nvcc's version */
+#define SYSTEM_BACKEND "run.backend"   /* cuda or cpu */
+#define SYSTEM_PARALLEL "run.parallel" /* how many GPUs of the machine were measured at once */
+#define SYSTEM_RUNNER_VERSION "run.runner_version"
+#define SYSTEM_COMMAND "run.command" /* the command line that measured it */
+/* The measured GPU; none of these on the cpu back end. */
+#define SYSTEM_GPU "gpu.name"
+#define SYSTEM_GPU_UUID "gpu.uuid"
+#define SYSTEM_GPU_SERIAL "gpu.serial"
+#define SYSTEM_DRIVER "gpu.driver"
+#define SYSTEM_DRIVER_FAMILY "gpu.driver_family" /* linux, windows or tegra */
+#define SYSTEM_GPU_VBIOS "gpu.vbios"
+#define SYSTEM_GPU_CAPABILITY "gpu.compute_capability" /* "9.0" */
+#define SYSTEM_GPU_MEMORY_BYTES "gpu.memory_bytes"
+#define SYSTEM_GPU_L2_BYTES "gpu.l2_bytes"
+#define SYSTEM_GPU_SM_CLOCK_MHZ "gpu.max_sm_clock_mhz"
+#define SYSTEM_GPU_MEMORY_CLOCK_MHZ "gpu.max_memory_clock_mhz"
+#define SYSTEM_GPU_POWER_LIMIT_W "gpu.power_limit_w"
+#define SYSTEM_GPU_ECC "gpu.ecc"                         /* on or off */
+#define SYSTEM_GPU_LINK_GENERATION "gpu.link_generation" /* the best that card and slot allow */
+#define SYSTEM_GPU_LINK_WIDTH "gpu.link_width"
+#define SYSTEM_GPU_NUMA_NODE "gpu.numa_node"
+#define SYSTEM_PEAK_MEMORY "gpu.peak_memory_bytes_per_s"
+#define SYSTEM_PEAK_LINK "gpu.peak_link_bytes_per_s" /* one direction */
+#define SYSTEM_PEAK_FP32 "gpu.peak_fp32_per_s"
+#define SYSTEM_PEAK_FP64 "gpu.peak_fp64_per_s"
+
+/* Case.traits: what holds for a case on any system. docs/test-contract.md gives the values. */
+#define TRAIT_BOUND "bound"
+#define TRAIT_COUNTS "counts"
+#define TRAIT_CEILING "ceiling"
+#define TRAIT_SWEEP "sweep"
+#define TRAIT_CURVE "curve"
+#define TRAIT_X "x"
+#define TRAIT_X_UNIT "x_unit"
+#define TRAIT_BESIDE "beside" /* the key of a case that this one stands in for, with other work */
+
+/* Entry.details: the conditions of one measurement. */
+#define DETAIL_BINARY_SHA256 "binary_sha256"
+#define DETAIL_COMPILER "compiler"
+#define DETAIL_TOOLKIT "toolkit"
+#define DETAIL_BUILD_FLAGS "build_flags"
+#define DETAIL_FOOTNOTE "footnote"
+#define DETAIL_MEASURED_WITH "measured_with" /* our profile, where it did another's work */
+#define DETAIL_IMPLAUSIBLE "implausible"     /* why the score has that warning */
+#define DETAIL_CHECK_ERROR "check_error"     /* the largest over the trials */
+#define DETAIL_CHECK_TOLERANCE "check_tolerance"
+#define DETAIL_WORKING_SET_BYTES "working_set_bytes"
+#define DETAIL_LIMITED_BY "limited_by"
+#define DETAIL_NUMA_NODE "numa_node"
+#define DETAIL_MINIMUM "min_result" /* what the test itself gave as its lowest and highest */
+#define DETAIL_MAXIMUM "max_result"
+#define DETAIL_DRIFT_PERCENT "drift_percent" /* the trend from its first trial to its last */
+/* Means over its trials, while the GPU was at work. */
+#define DETAIL_SM_CLOCK_MHZ "sm_clock_mhz"
+#define DETAIL_MEMORY_CLOCK_MHZ "memory_clock_mhz"
+#define DETAIL_POWER_W "power_w"
+#define DETAIL_TEMPERATURE_C "temperature_c"
+#define DETAIL_ENERGY_J "energy_j"
+#define DETAIL_THROTTLE_REASONS "throttle_reasons" /* in words */

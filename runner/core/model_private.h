@@ -1,0 +1,15 @@
+/* Shared by the files that implement result.h, and by no others. */
+#pragma once
+
+#include "runner/core/result.h"
+
+Run *run_new(const char *uuid);
+void run_free(Run *run);
+/* Copies all but the UUID and the label. */
+void run_assign(Run *run, const Run *source);
+
+/* Takes `key`. */
+Case *case_new(const CaseSpec *spec, char *key);
+void case_free(Case *c);
+/* Whether the run had an entry. */
+bool case_remove_entry(Case *c, const Run *run);

@@ -1,0 +1,44 @@
+/* Statistics of one entry's samples. What the samples cannot give is NAN: one sample has no SE. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct {
+    unsigned n;
+    double mean;
+    double sd; /* divisor n - 1 */
+    double se;
+} Moments;
+
+typedef struct {
+    unsigned n;
+    double mean, sd, se;
+    double median, minimum, maximum;
+    double ci95_low, ci95_high; /* Student's t */
+    double outlier_distance;    /* a sample further than this from the median is an outlier */
+    Moments trimmed;            /* without the outliers */
+} Stats;
+
+Moments stats_moments(const double *samples, size_t n);
+
+/* The same for any order of the samples, to the last bit. */
+Stats stats_summarise(const double *samples, size_t n);
+
+/* As in stats_summarise, at less cost. */
+double stats_mean(const double *samples, size_t n);
+double stats_median(const double *samples, size_t n);
+
+/* Ours: a modified z-score above 3.5, and more than 1% from the median. */
+bool stats_is_outlier(const Stats *stats, double sample);
+
+/* PTS's rule: more than 1.5 standard deviations from the mean. */
+bool stats_is_pts_outlier(const Stats *stats, double sample);
+Moments stats_trim_like_pts(const double *samples, size_t n);
+
+/* Whether the SE is above 1% of the mean. */
+bool stats_is_noisy(const Moments *moments);
+
+/* The least-squares trend from the first sample to the last, in percent of the mean; 0 unless it
+ * is significant at 1% and at least 2%. */
+double stats_drift_percent(const double *samples, size_t n);

@@ -1,0 +1,49 @@
+/* The one place that starts programs. Each gets its own process group, which ends with it, at its
+ * time limit, on Ctrl-C, and also if the runner itself is killed. */
+#pragma once
+
+#include "runner/util/error.h"
+
+typedef struct {
+    const char *const *argv;        /* argv[0] is looked up on our own PATH */
+    const char *const *environment; /* NULL: ours */
+    const char *folder;             /* NULL: ours */
+    double timeout_s;               /* 0: none */
+    const char *watched_path;       /* a file it writes, held to LIMIT_LOG_BYTES like its output */
+    /* For hooks that start a daemon: output goes to `watched_path`, not through a pipe that would
+     * close on the daemon, and the group lives on after a normal exit. */
+    bool may_leave_daemons;
+    /* Called about every CHILD_TICK_MS while it runs, with its process group. */
+    void (*on_tick)(GPid group, void *data);
+    void *data;
+} ChildSpec;
+
+enum {
+    CHILD_TICK_MS = 25
+};
+
+typedef enum {
+    CHILD_EXITED,
+    CHILD_SIGNALLED,
+    CHILD_TIMED_OUT,
+    CHILD_FLOODED, /* it wrote more than LIMIT_LOG_BYTES */
+} ChildEnd;
+
+typedef struct {
+    ChildEnd end;
+    int status; /* the exit status or the signal */
+    double wall_s;
+    GString *output; /* stdout and stderr together */
+} ChildResult;
+
+void child_result_clear(ChildResult *result);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ChildResult, child_result_clear)
+
+/* Its stdin is /dev/null. False only if it could not start, or with RUNNER_ERROR_INTERRUPTED. */
+bool child_run(const ChildSpec *spec, ChildResult *result, GError **error);
+
+/* NULL after exit status 0; otherwise how it ended, such as "exited with status 3". Free it. */
+char *child_describe_failure(const ChildResult *result);
+
+/* The trimmed output of a short query such as `cc --version`, or NULL if it fails. */
+char *child_query(const char *const *argv);

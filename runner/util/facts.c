@@ -1,0 +1,145 @@
+#include "runner/util/facts.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "runner/util/text.h"
+
+static char **find_pair(const Facts *facts, const char *key)
+{
+    for (size_t i = 0; i < facts->count; i++)
+        if (strcmp(facts->pairs[2 * i], key) == 0)
+            return &facts->pairs[2 * i];
+    return NULL;
+}
+
+static char *intern(const char *text)
+{
+    if (g_utf8_validate(text, -1, NULL))
+        return g_ref_string_new_intern(text);
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return g_ref_string_new_intern(valid);
+}
+
+static void remove_pair(Facts *facts, char **pair)
+{
+    char **end = facts->pairs + 2 * (size_t)facts->count;
+
+    g_ref_string_release(pair[0]);
+    g_ref_string_release(pair[1]);
+    memmove(pair, pair + 2, (size_t)(end - pair - 2) * sizeof *pair);
+    facts->count--;
+}
+
+static void append_pair(Facts *facts, const char *key, const char *value)
+{
+    size_t end = 2 * (size_t)facts->count++;
+
+    facts->pairs = g_renew(char *, facts->pairs, end + 2);
+    facts->pairs[end] = intern(key);
+    facts->pairs[end + 1] = intern(value);
+}
+
+void facts_clear(Facts *facts)
+{
+    for (size_t i = 0; i < 2 * (size_t)facts->count; i++)
+        g_ref_string_release(facts->pairs[i]);
+    g_free(facts->pairs);
+    *facts = (Facts){0};
+}
+
+void facts_set(Facts *facts, const char *key, const char *value)
+{
+    char **pair = find_pair(facts, key);
+
+    if (!value || !*value) {
+        if (pair)
+            remove_pair(facts, pair);
+    } else if (pair) {
+        char *old = pair[1]; /* `value` may be this very string */
+        pair[1] = intern(value);
+        g_ref_string_release(old);
+    } else {
+        append_pair(facts, key, value);
+    }
+}
+
+void facts_setf(Facts *facts, const char *key, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_autofree char *value = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    facts_set(facts, key, value);
+}
+
+void facts_set_number(Facts *facts, const char *key, double value)
+{
+    facts_set(facts, key, isfinite(value) ? text_exact(value).text : NULL);
+}
+
+void facts_update(Facts *facts, const Facts *source)
+{
+    /* Into an empty map no key can repeat, and skipping the search keeps a copy linear. */
+    bool was_empty = facts->count == 0;
+
+    for (unsigned i = 0; i < source->count; i++)
+        (was_empty ? append_pair : facts_set)(facts, facts_key_at(source, i),
+                                              facts_value_at(source, i));
+}
+
+const char *facts_get(const Facts *facts, const char *key)
+{
+    char **pair = find_pair(facts, key);
+
+    return pair ? pair[1] : NULL;
+}
+
+double facts_number(const Facts *facts, const char *key)
+{
+    double value;
+
+    return text_to_double(facts_get(facts, key), &value) ? value : NAN;
+}
+
+bool facts_is(const Facts *facts, const char *key, const char *value)
+{
+    return g_strcmp0(facts_get(facts, key), value) == 0;
+}
+
+const char *facts_key_at(const Facts *facts, unsigned index)
+{
+    return facts->pairs[2 * (size_t)index];
+}
+
+const char *facts_value_at(const Facts *facts, unsigned index)
+{
+    return facts->pairs[2 * (size_t)index + 1];
+}
+
+json_t *facts_to_json(const Facts *facts)
+{
+    json_t *object = json_object();
+
+    for (unsigned i = 0; i < facts->count; i++)
+        json_object_set_new(object, facts_key_at(facts, i), json_string(facts_value_at(facts, i)));
+    return object;
+}
+
+void facts_update_from_json(Facts *facts, const json_t *object)
+{
+    g_auto(Facts) read = {0};
+    const char *key;
+    json_t *value;
+
+    json_object_foreach ((json_t *)object, key, value) {
+        if (json_string_length(value) > 0) {
+            append_pair(&read, key, json_string_value(value));
+        } else if (!json_is_string(value) && !json_is_null(value)) {
+            g_autofree char *text = json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY);
+            append_pair(&read, key, text);
+        }
+    }
+    facts_update(facts, &read);
+}

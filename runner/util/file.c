@@ -1,0 +1,163 @@
+#include "runner/util/file.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "runner/util/limits.h"
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
+
+static FILE *open_for_reading(const char *path, GError **error)
+{
+    FILE *file = fopen(path, "rbe");
+
+    if (!file)
+        error_set_errno(error, errno == ENOENT ? RUNNER_ERROR_NOT_FOUND : RUNNER_ERROR_INPUT,
+                        "cannot read %s", path);
+    return file;
+}
+
+GBytes *file_read(const char *path, size_t limit_bytes, GError **error)
+{
+    g_autoptr(FILE) file = open_for_reading(path, error);
+    struct stat status;
+    char block[1 << 16];
+    size_t count;
+
+    if (!file)
+        return NULL;
+    /* The size is only a hint: pipes and /proc have none, and a log may still grow. */
+    size_t expected = fstat(fileno(file), &status) == 0 ? (size_t)status.st_size : 0;
+    bool too_large = expected > limit_bytes;
+    g_autoptr(GString) text = g_string_sized_new(too_large ? 0 : expected);
+    while (!too_large && (count = fread(block, 1, sizeof block, file)) > 0) {
+        too_large = text->len + count > limit_bytes;
+        g_string_append_len(text, block, too_large ? 0 : (gssize)count);
+    }
+    if (too_large) {
+        error_set(error, RUNNER_ERROR_LIMIT, "%s is larger than the limit of %zu MiB", path,
+                  limit_bytes / MIB);
+        return NULL;
+    }
+    if (ferror(file)) {
+        error_set_errno(error, RUNNER_ERROR_INPUT, "cannot read %s", path);
+        return NULL;
+    }
+    return g_string_free_to_bytes(g_steal_pointer(&text));
+}
+
+char *file_read_trimmed(const char *path)
+{
+    g_autoptr(GBytes) bytes = file_read(path, LIMIT_DEFINITION_BYTES, NULL);
+
+    return bytes ? g_strstrip(g_strdup(bytes_text(bytes))) : NULL;
+}
+
+static bool write_in_place(const char *path, const void *data, size_t size, GError **error)
+{
+    g_autoptr(FILE) file = fopen(path, "wbe");
+
+    if (!file || fwrite(data, 1, size, file) != size || fflush(file) != 0)
+        return error_set_errno(error, RUNNER_ERROR_FAILED, "cannot write %s", path);
+    return true;
+}
+
+bool file_write(const char *path, const void *data, size_t size, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    struct stat status;
+
+    if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return write_in_place(path, data, size, error);
+    if (!g_file_set_contents(path, size ? data : "", (gssize)size, &cause))
+        return error_set(error, RUNNER_ERROR_FAILED, "cannot write %s: %s", path, cause->message);
+    return true;
+}
+
+bool file_make_folder(const char *path, GError **error)
+{
+    if (g_mkdir_with_parents(path, 0777) != 0)
+        return error_set_errno(error, RUNNER_ERROR_FAILED, "cannot create the folder %s", path);
+    return true;
+}
+
+static int remove_visited(const char *path, const struct stat *status G_GNUC_UNUSED,
+                          int kind G_GNUC_UNUSED, struct FTW *position G_GNUC_UNUSED)
+{
+    return remove(path);
+}
+
+bool file_remove_tree(const char *path, GError **error)
+{
+    if (nftw(path, remove_visited, 16, FTW_DEPTH | FTW_PHYS) != 0 && errno != ENOENT)
+        return error_set_errno(error, RUNNER_ERROR_FAILED, "cannot remove %s", path);
+    return true;
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+char **file_list_folder(const char *path)
+{
+    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+    GPtrArray *names = g_ptr_array_new();
+    const char *name;
+
+    while (folder && (name = g_dir_read_name(folder)))
+        g_ptr_array_add(names, g_strdup(name));
+    g_ptr_array_sort(names, compare_names);
+    g_ptr_array_add(names, NULL);
+    return (char **)g_ptr_array_free(names, FALSE);
+}
+
+char *file_checksum(const char *path, GChecksumType type, GError **error)
+{
+    g_autoptr(FILE) file = open_for_reading(path, error);
+    g_autoptr(GChecksum) checksum = g_checksum_new(type);
+    unsigned char block[1 << 16];
+    size_t count;
+
+    if (!file)
+        return NULL;
+    while ((count = fread(block, 1, sizeof block, file)) > 0)
+        g_checksum_update(checksum, block, (gssize)count);
+    if (ferror(file)) {
+        error_set_errno(error, RUNNER_ERROR_INPUT, "cannot read %s", path);
+        return NULL;
+    }
+    return g_strdup(g_checksum_get_string(checksum));
+}
+
+GKeyFile *file_read_ini(const char *path, GError **error)
+{
+    static const char byte_order_mark[] = "\xEF\xBB\xBF";
+    g_autoptr(GKeyFile) ini = g_key_file_new();
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(GBytes) bytes = file_read(path, LIMIT_DEFINITION_BYTES, &cause);
+
+    g_key_file_set_list_separator(ini, ',');
+    if (error_is(cause, RUNNER_ERROR_NOT_FOUND))
+        return g_steal_pointer(&ini);
+    if (!bytes) {
+        g_propagate_error(error, g_steal_pointer(&cause));
+        return NULL;
+    }
+    const char *text = bytes_text(bytes);
+    if (!g_utf8_validate_len(text, g_bytes_get_size(bytes), NULL)) {
+        error_set(error, RUNNER_ERROR_INPUT, "%s is not UTF-8 text; save it as UTF-8", path);
+        return NULL;
+    }
+    if (g_str_has_prefix(text, byte_order_mark))
+        text += strlen(byte_order_mark);
+    if (!g_key_file_load_from_data(ini, text, (gsize)-1, G_KEY_FILE_NONE, &cause)) {
+        error_set(error, RUNNER_ERROR_INPUT, "%s: %s", path, cause->message);
+        return NULL;
+    }
+    return g_steal_pointer(&ini);
+}

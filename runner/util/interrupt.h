@@ -1,0 +1,13 @@
+/* Ctrl-C, SIGTERM and SIGHUP as a flag that long operations poll. */
+#pragma once
+
+#include "runner/util/error.h"
+
+/* From now on those signals set the flag instead of ending the process. */
+void interrupt_catch(void);
+
+bool interrupt_requested(void);
+void interrupt_reset(void);
+
+/* False, with RUNNER_ERROR_INTERRUPTED, once the flag is set. */
+bool interrupt_check(GError **error);

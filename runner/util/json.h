@@ -1,0 +1,19 @@
+/* jansson, with null for what is unknown. */
+#pragma once
+
+#include "runner/util/error.h"
+#include "runner/util/facts.h"
+
+/* New values: null for NAN or an infinity, and for NULL. */
+json_t *json_number_or_null(double value);
+json_t *json_text_or_null(const char *text);
+
+/* A member's value; NAN or NULL if it is absent or of another type. */
+double json_get_number(const json_t *object, const char *key);
+const char *json_get_text(const json_t *object, const char *key);
+
+/* Skips a byte-order mark. A fault is RUNNER_ERROR_INPUT, as "SOURCE:LINE: cause". */
+json_t *json_parse(const void *data, size_t size, const char *source, GError **error);
+
+/* Text whose numbers are the shortest that read back exactly. Indented text ends in a newline. */
+GString *json_to_text(const json_t *value, bool indented);

@@ -1,0 +1,12 @@
+/* The stated limits on input, all well above real use. docs/limits.md lists them. */
+#pragma once
+
+#include <stddef.h>
+
+#define MIB ((size_t)1 << 20)
+
+#define LIMIT_RESULT_BYTES (256 * MIB)   /* a result file, after unzipping */
+#define LIMIT_DEFINITION_BYTES (8 * MIB) /* a file of a profile or suite; settings; a report */
+#define LIMIT_LOG_BYTES (64 * MIB)       /* what one trial or script may print or log */
+#define LIMIT_COMBINATIONS 10000         /* option combinations in one plan */
+#define LIMIT_TRIALS 10000               /* trials of one combination */

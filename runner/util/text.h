@@ -1,0 +1,40 @@
+/* Numbers as text and back, in any locale; text for terminals; spelling suggestions. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* Returned by value, so `printf("%s", text_exact(x).text)` needs no freeing. */
+typedef struct {
+    char text[40];
+} ShortText;
+
+/* The shortest decimal text that reads back as the same double. */
+ShortText text_exact(double value);
+/* For people: four significant digits, more before the point, no separators. NAN gives "-". */
+ShortText text_rounded(double value);
+/* "0.4 s", "3 min 20 s", "2 h 05 min". */
+ShortText text_duration(double seconds);
+/* Now, as "2026-12-25T12:00:00Z". */
+ShortText text_utc_now(void);
+
+/* True if all of `text`, spaces aside, is one finite decimal number. Accepts NULL. */
+bool text_to_double(const char *text, double *value);
+
+bool text_is_empty(const char *text);
+/* `text`, or `fallback` if it is NULL or empty. */
+const char *text_or(const char *text, const char *fallback);
+/* Frees `*field` and stores a copy of `text` (or NULL), with bytes that are not UTF-8 replaced. */
+void text_assign(char **field, const char *text);
+/* The trimmed, non-empty parts between any of `separators`. Accepts NULL. Free with g_strfreev. */
+char **text_split(const char *text, const char *separators);
+
+/* A copy in which nothing can steer a terminal: controls but newline and tab become U+FFFD. */
+char *text_printable(const char *text);
+/* Terminal columns taken by valid UTF-8. */
+int text_width(const char *text);
+/* A one-line printable copy of exactly `width` columns: padded, or cut with an ellipsis. */
+char *text_fit(const char *text, int width);
+
+/* "; did you mean 'x'?" for the closest of the NULL-terminated `names`, or "". Free it. */
+char *text_suggestion(const char *typed, const char *const *names);

@@ -1,0 +1,27 @@
+/* libxml2, always with no network, no DTD and no entities. It decodes whatever the file declares.
+ */
+#pragma once
+
+#include <libxml/tree.h>
+
+#include "runner/util/error.h"
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(xmlDoc, xmlFreeDoc)
+
+/* A malformed document is RUNNER_ERROR_INPUT, as "NAME:LINE: cause". */
+xmlDoc *xml_parse(const void *data, size_t size, const char *name, GError **error);
+xmlDoc *xml_load(const char *path, size_t limit_bytes, GError **error);
+
+/* The first child element of that name, and the next sibling of the same name. Accept NULL. */
+xmlNode *xml_child(const xmlNode *parent, const char *name);
+xmlNode *xml_next(const xmlNode *element);
+
+#define XML_FOR_EACH(element, parent, name)                                                        \
+    for (xmlNode * (element) = xml_child(parent, name); (element); (element) = xml_next(element))
+
+/* A child's text as written, or trimmed; NULL if there is no such child. Free with g_free. */
+char *xml_text(const xmlNode *parent, const char *name);
+char *xml_trimmed(const xmlNode *parent, const char *name);
+
+/* Appends text for an element or attribute. Characters that XML 1.0 forbids become U+FFFD. */
+void xml_append_escaped(GString *out, const char *text);
