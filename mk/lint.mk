@@ -1,0 +1,27 @@
+# FILES narrows it: make lint FILES="runner/core/stats.c tests/cli/test_show.py"
+FILES ?= $(sort $(shell find .ci bench kernels profiles resultdb runner scripts tests web-export \
+                             -type f -not -path '*/__pycache__/*' 2>/dev/null))
+LINT_C = $(filter %.c,$(FILES))
+LINT_FORMATTED = $(filter %.c %.h %.cu %.cuh,$(FILES))
+LINT_PYTHON = $(filter %.py,$(FILES))
+LINT_TYPED = $(filter-out tests/%,$(LINT_PYTHON))
+LINT_SHELL = $(sort $(filter %.sh %.bash .ci/run,$(FILES)) \
+                    $(filter-out %.py %.awk,$(filter scripts/%,$(FILES))))
+LINT_SCRIPT = $(filter %.js,$(FILES))
+TIDY_FLAGS = $(BASE_CFLAGS) $(WARNINGS) -Ikernels -Ikernels/common -fopenmp \
+             $(patsubst -I%,-isystem %,$(shell mpicc --showme:compile 2>/dev/null))
+
+.PHONY: lint format
+lint: $(GENERATED) ## Check layout, style and types of all code
+	scripts/check-includes
+	$(if $(LINT_FORMATTED),@echo clang-format; clang-format --dry-run -Werror $(LINT_FORMATTED))
+	$(if $(LINT_PYTHON),@echo flake8; $(PYTHON) -m flake8 $(LINT_PYTHON))
+	$(if $(LINT_TYPED),@echo mypy; $(PYTHON) -m mypy --strict --cache-dir build/mypy $(LINT_TYPED))
+	$(if $(LINT_SHELL),@echo shellcheck; shellcheck -x $(LINT_SHELL))
+	$(if $(LINT_SCRIPT),@echo tsc; tsc --allowJs --checkJs --noEmit --strict --target es2020 \
+	    --typeRoots web-export $(LINT_SCRIPT))
+	$(if $(LINT_C),@echo clang-tidy; printf '%s\n' $(LINT_C) | \
+	    xargs -P$(JOBS) -I{} clang-tidy --quiet {} -- $(TIDY_FLAGS) -fno-caret-diagnostics)
+
+format: ## Rewrite C and CUDA files in the project's layout
+	clang-format -i $(LINT_FORMATTED)

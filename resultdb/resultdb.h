@@ -1,0 +1,71 @@
+/* Results in SQLite. Each call is one transaction. A connection is for one thread at a time. */
+#pragma once
+
+#include "runner/core/result.h"
+#include "runner/util/error.h"
+
+typedef struct ResultDb ResultDb;
+
+typedef enum {
+    RESULTDB_READ, /* creates nothing: a missing database is an empty one */
+    RESULTDB_WRITE,
+} ResultDbMode;
+
+/* Opens HOME/results.db and migrates it. A newer schema is refused untouched. */
+ResultDb *resultdb_open(const char *home, ResultDbMode mode, GError **error);
+void resultdb_close(ResultDb *db);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ResultDb, resultdb_close)
+
+/* Makes the calls up to resultdb_end one transaction. They nest. */
+void resultdb_begin(ResultDb *db, ResultDbMode mode);
+/* Commits if `keep` and nothing failed; otherwise undoes it all and returns false. */
+bool resultdb_end(ResultDb *db, bool keep, GError **error);
+
+typedef enum {
+    STORED_NEW,
+    STORED_EXTENDED,
+    STORED_ALREADY,
+} Stored;
+
+/* Stores a result under its id, which must be set. It only ever adds, so a repeat changes nothing.
+ * A run is stored once, by UUID, however many results hold it: a stored run gains the entries that
+ * it lacks, a partial one gives way to a later state of itself, and other measurements under a
+ * known UUID are RUNNER_ERROR_CONFLICT. `stored` may be NULL. */
+bool resultdb_store(ResultDb *db, const Result *result, Stored *stored, GError **error);
+
+/* Makes the stored result like this edited copy of it: its name and notes, which runs and cases it
+ * has, their labels, notes, prices, exclusions and annotations. Measurements do not change. */
+bool resultdb_update(ResultDb *db, const Result *result, GError **error);
+
+/* Also deletes the runs that no other result holds. */
+bool resultdb_remove(ResultDb *db, const char *id, GError **error);
+
+typedef enum {
+    LOAD_SAMPLES, /* no trials */
+    LOAD_TRIALS,  /* with readings, without logs */
+    LOAD_LOGS,
+} LoadDepth;
+
+/* By id, or else the newest of that name. RUNNER_ERROR_NOT_FOUND suggests a close name. */
+Result *resultdb_load(ResultDb *db, const char *id_or_name, LoadDepth depth, GError **error);
+
+/* One run with all its entries, as a result without an id. */
+Result *resultdb_load_run(ResultDb *db, const char *uuid, LoadDepth depth, GError **error);
+
+typedef struct {
+    char *id, *name;
+    char *time; /* of its newest run */
+    unsigned run_count, case_count;
+    bool partial;
+} ResultSummary;
+
+/* ResultSummary, newest first. */
+GPtrArray *resultdb_list(ResultDb *db, GError **error);
+
+/* Commits one step of a run that is going on, in a result that is stored: the run's state, a trial
+ * (or NULL), and the run's entries of `cases`. `plan` is what resuming needs; NULL keeps it. */
+bool resultdb_record(ResultDb *db, const Result *result, const Run *run, const Trial *trial,
+                     const GPtrArray *cases, const char *plan, GError **error);
+
+/* RUNNER_ERROR_NOT_FOUND if the run was not measured with this home. */
+char *resultdb_load_plan(ResultDb *db, const char *run_uuid, GError **error);

@@ -1,0 +1,102 @@
+/* docs/database.md describes the tables. A released migration never changes: add another. */
+#include "resultdb/schema.h"
+
+#include "resultdb/sql.h"
+
+static const char results_schema[] =
+    "CREATE TABLE results ("
+    "  number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, name TEXT,"
+    "  description TEXT, notes TEXT, parent TEXT, imported TEXT NOT NULL);"
+    "CREATE INDEX results_by_name ON results (name);"
+
+    "CREATE TABLE runs ("
+    "  number INTEGER PRIMARY KEY, uuid TEXT NOT NULL UNIQUE, time TEXT, duration_s REAL,"
+    "  partial INTEGER NOT NULL, excluded TEXT, notes TEXT, price REAL,"
+    "  gpu TEXT, driver TEXT, host TEXT, system TEXT NOT NULL, imported TEXT NOT NULL);"
+    "CREATE TABLE plans ("
+    "  run INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE, plan TEXT NOT NULL);"
+
+    "CREATE TABLE cases ("
+    "  number INTEGER PRIMARY KEY, key TEXT NOT NULL, profile TEXT NOT NULL, title TEXT NOT NULL,"
+    "  app_version TEXT NOT NULL, arguments TEXT NOT NULL, description TEXT NOT NULL,"
+    "  scale TEXT NOT NULL, proportion TEXT NOT NULL, display_format TEXT NOT NULL,"
+    "  traits TEXT NOT NULL);"
+    "CREATE INDEX cases_by_key ON cases (key);"
+
+    "CREATE TABLE result_runs ("
+    "  result INTEGER NOT NULL REFERENCES results ON DELETE CASCADE,"
+    "  run INTEGER NOT NULL REFERENCES runs, position INTEGER NOT NULL, label TEXT NOT NULL,"
+    "  PRIMARY KEY (result, run), UNIQUE (result, label)) WITHOUT ROWID;"
+    "CREATE INDEX result_runs_by_run ON result_runs (run);"
+    "CREATE TABLE result_cases ("
+    "  result INTEGER NOT NULL REFERENCES results ON DELETE CASCADE,"
+    "  case_number INTEGER NOT NULL REFERENCES cases, position INTEGER NOT NULL, annotation TEXT,"
+    "  parent TEXT, PRIMARY KEY (result, case_number)) WITHOUT ROWID;"
+
+    "CREATE TABLE entries ("
+    "  number INTEGER PRIMARY KEY, run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,"
+    "  case_number INTEGER NOT NULL REFERENCES cases, status TEXT NOT NULL, value REAL,"
+    "  n INTEGER NOT NULL, mean REAL, sd REAL, se REAL, median REAL, minimum REAL, maximum REAL,"
+    "  ci95_low REAL, ci95_high REAL, trimmed_n INTEGER NOT NULL, trimmed_mean REAL,"
+    "  trimmed_se REAL, stated_value REAL, verified INTEGER, ceiling REAL, warnings TEXT NOT NULL,"
+    "  error TEXT, details TEXT NOT NULL, imported TEXT NOT NULL, text TEXT,"
+    "  UNIQUE (run, case_number));"
+    "CREATE TABLE samples ("
+    "  entry INTEGER NOT NULL REFERENCES entries ON DELETE CASCADE, position INTEGER NOT NULL,"
+    "  value REAL NOT NULL, trial INTEGER, PRIMARY KEY (entry, position)) WITHOUT ROWID;"
+
+    "CREATE TABLE trials ("
+    "  number INTEGER PRIMARY KEY, run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,"
+    "  sequence INTEGER NOT NULL, profile TEXT, arguments TEXT, description TEXT, start_s REAL,"
+    "  wall_s REAL, status TEXT NOT NULL, error TEXT, warnings TEXT NOT NULL, energy_j REAL,"
+    "  log BLOB, UNIQUE (run, sequence));"
+    "CREATE TABLE readings ("
+    "  trial INTEGER NOT NULL REFERENCES trials ON DELETE CASCADE, position INTEGER NOT NULL,"
+    "  time_s REAL, sm_clock_mhz REAL, memory_clock_mhz REAL, power_w REAL, temperature_c REAL,"
+    "  throttle_reasons INTEGER, PRIMARY KEY (trial, position)) WITHOUT ROWID;"
+
+    "CREATE VIEW scores AS"
+    "  SELECT results.id AS result, results.name, result_runs.label, runs.uuid AS run, runs.time,"
+    "    gpu, driver, host, profile, title, cases.description, scale, proportion, status, value,"
+    "    n, mean, sd, se, median, minimum, maximum, ci95_low, ci95_high, trimmed_n, trimmed_mean,"
+    "    trimmed_se, verified, ceiling, warnings, error, entries.number AS entry"
+    "  FROM results JOIN result_runs ON result_runs.result = results.number"
+    "  JOIN runs ON runs.number = result_runs.run JOIN entries ON entries.run = runs.number"
+    "  JOIN cases ON cases.number = entries.case_number;"
+    "CREATE VIEW raw_samples AS"
+    "  SELECT result, name, label, run, profile, description, scale, status, position,"
+    "    samples.value, trial FROM scores JOIN samples USING (entry);";
+
+static const char *const migrations[] = {results_schema};
+
+static bool refuse_if_newer(ResultDb *db, gint64 version)
+{
+    if (version >= 0 && version <= (gint64)G_N_ELEMENTS(migrations))
+        return true;
+    return error_set(sql_failure(db), RUNNER_ERROR_INPUT,
+                     "%s was written by a newer runner (schema %" G_GINT64_FORMAT
+                     "; this one knows %zu) and was left untouched; upgrade runner",
+                     db->path, version, G_N_ELEMENTS(migrations));
+}
+
+bool schema_migrate(ResultDb *db, GError **error)
+{
+    const gint64 newest = G_N_ELEMENTS(migrations);
+
+    resultdb_begin(db, RESULTDB_READ);
+    gint64 version = sql_integer(db, "PRAGMA user_version", "");
+    refuse_if_newer(db, version);
+    if (!resultdb_end(db, true, error))
+        return false;
+    if (version == newest)
+        return true;
+
+    resultdb_begin(db, RESULTDB_WRITE);
+    version = sql_integer(db, "PRAGMA user_version", ""); /* another runner may have been first */
+    if (refuse_if_newer(db, version))
+        for (; version < newest; version++)
+            sql_script(db, migrations[version]);
+    g_autofree char *stamp = g_strdup_printf("PRAGMA user_version = %d", (int)newest);
+    sql_script(db, stamp);
+    return resultdb_end(db, true, error);
+}

@@ -1,0 +1,143 @@
+#include "runner/cli/cli.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "runner/util/text.h"
+
+#define COMMAND(name) extern const Command command_##name;
+#include "commands.inc"
+#undef COMMAND
+
+const Command *const *cli_commands(void)
+{
+#define COMMAND(name) &command_##name,
+    static const Command *const commands[] = {
+#include "commands.inc"
+        NULL,
+    };
+#undef COMMAND
+
+    return commands;
+}
+
+/* GLib would recode text from the locale, and refuse any non-ASCII in the C locale. */
+static void add_table(GOptionContext *context, const GOptionEntry *table, GPtrArray *flags)
+{
+    for (; table->long_name; table++) {
+        GOptionEntry row[2] = {*table};
+        if (table->arg == G_OPTION_ARG_STRING)
+            row[0].arg = G_OPTION_ARG_FILENAME;
+        if (table->arg == G_OPTION_ARG_STRING_ARRAY)
+            row[0].arg = G_OPTION_ARG_FILENAME_ARRAY;
+        g_option_context_add_main_entries(context, row, NULL);
+        g_ptr_array_add(flags, g_strconcat("--", table->long_name, NULL));
+    }
+}
+
+static bool explain_bad_flag(const Cli *cli, const GError *cause, GPtrArray *flags, GError **error)
+{
+    g_autofree char *suggestion = NULL;
+
+    g_ptr_array_add(flags, NULL);
+    for (char **word = cli->arguments; *word && !suggestion; word++) {
+        g_autofree char *flag = g_strndup(*word, strcspn(*word, "="));
+        if (g_str_has_prefix(flag, "--") && !g_strv_contains((const char **)flags->pdata, flag))
+            suggestion = text_suggestion(flag, (const char **)flags->pdata);
+    }
+    return error_set(error, RUNNER_ERROR_INPUT, "%c%s%s\nSee 'runner %s --help'.",
+                     g_ascii_tolower(*cause->message), cause->message + 1, text_or(suggestion, ""),
+                     cli->command->name);
+}
+
+static bool check_operands(const Command *command, char **operands, int least, int most,
+                           GError **error)
+{
+    int count = (int)g_strv_length(operands);
+
+    if (count < least)
+        return error_set(error, RUNNER_ERROR_INPUT, "usage: runner %s %s", command->name,
+                         command->operands);
+    if (most >= 0 && count > most)
+        return error_set(error, RUNNER_ERROR_INPUT, "unexpected '%s'; usage: runner %s %s",
+                         operands[most], command->name, text_or(command->operands, ""));
+    return true;
+}
+
+char **cli_parse(Cli *cli, const GOptionEntry *const *tables, int least, int most, GError **error)
+{
+    const Command *command = cli->command;
+    g_autofree char *program = g_strconcat("runner ", command->name, NULL);
+    g_autofree char *examples = g_strconcat("Examples:\n", command->examples, NULL);
+    g_autoptr(GOptionContext) context = g_option_context_new(command->operands);
+    g_autoptr(GPtrArray) flags = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_autoptr(GError) cause = NULL;
+    g_auto(GStrv) operands = NULL;
+    const GOptionEntry rest[] = {
+        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &operands, NULL, NULL},
+        {0},
+    };
+
+    g_set_prgname(program);
+    g_option_context_set_summary(context, command->summary);
+    g_option_context_set_description(context, examples);
+    for (; tables && *tables; tables++)
+        add_table(context, *tables, flags);
+    g_option_context_add_main_entries(context, rest, NULL);
+    g_strv_builder_add(builder, program);
+    g_strv_builder_addv(builder, (const char **)cli->arguments);
+    g_auto(GStrv) words = g_strv_builder_end(builder);
+    if (!g_option_context_parse_strv(context, &words, &cause)) {
+        explain_bad_flag(cli, cause, flags, error);
+        return NULL;
+    }
+    if (!operands)
+        operands = g_new0(char *, 1);
+    return check_operands(command, operands, least, most, error) ? g_steal_pointer(&operands)
+                                                                 : NULL;
+}
+
+bool cli_number(const char *flag, const char *text, double least, double most, double *value,
+                GError **error)
+{
+    if (text && !(text_to_double(text, value) && *value >= least && *value <= most))
+        return error_set(error, RUNNER_ERROR_INPUT, "%s is '%s'; use a number from %s to %s", flag,
+                         text, text_exact(least).text, text_exact(most).text);
+    return true;
+}
+
+bool cli_count(const char *flag, const char *text, unsigned least, unsigned most, unsigned *value,
+               GError **error)
+{
+    double number = *value;
+
+    if (!cli_number(flag, text, least, most, &number, NULL) || number != floor(number))
+        return error_set(error, RUNNER_ERROR_INPUT, "%s is '%s'; use a whole number from %u to %u",
+                         flag, text, least, most);
+    *value = (unsigned)number;
+    return true;
+}
+
+int cli_choice(const char *what, const char *text, const char *const *choices, GError **error)
+{
+    for (int i = 0; choices[i]; i++)
+        if (g_ascii_strcasecmp(text, choices[i]) == 0)
+            return i;
+    g_autofree char *all = g_strjoinv(", ", (char **)choices);
+    g_autofree char *suggestion = text_suggestion(text, choices);
+    error_set(error, RUNNER_ERROR_INPUT, "unknown %s '%s' (there are: %s)%s", what, text, all,
+              suggestion);
+    return -1;
+}
+
+ResultDb *cli_db(Cli *cli, ResultDbMode mode, GError **error)
+{
+    if (cli->db && mode > cli->db_mode)
+        g_clear_pointer(&cli->db, resultdb_close);
+    if (!cli->db) {
+        cli->db = resultdb_open(cli->settings->home, mode, error);
+        cli->db_mode = mode;
+    }
+    return cli->db;
+}

@@ -1,0 +1,65 @@
+/* What every command gets. A command is one file, cmd_NAME.c, that defines `command_NAME`. */
+#pragma once
+
+#include "resultdb/resultdb.h"
+#include "runner/util/progress.h"
+#include "runner/util/settings.h"
+
+typedef struct Cli Cli;
+
+/* Another name for a command, as the Phoronix Test Suite spells it. */
+typedef struct {
+    const char *name;
+    const char *argument; /* put first, such as "--format=csv"; may be NULL */
+} Alias;
+
+typedef enum {
+    TOPIC_MEASURE,
+    TOPIC_RESULTS,
+    TOPIC_TRACK,
+    TOPIC_SHARE,
+    TOPIC_PROFILES,
+    TOPIC_COUNT,
+} Topic;
+
+typedef struct {
+    const char *name;
+    Topic topic;
+    const char *operands; /* "RESULT..." */
+    const char *summary;  /* one line */
+    const char *examples; /* lines, each indented by two spaces */
+    const Alias *aliases; /* ends with {0}; may be NULL */
+    /* The error's code chooses the exit status, and `main` prints its message. */
+    bool (*run)(Cli *cli, GError **error);
+} Command;
+
+struct Cli {
+    const Command *command;
+    char **arguments;   /* after the command's name */
+    char *command_line; /* all of it, quoted for a shell */
+    Settings *settings;
+    Progress progress; /* prints on stderr */
+    bool assume_yes;   /* a command with --yes sets it */
+    ResultDb *db;      /* use cli_db */
+    ResultDbMode db_mode;
+};
+
+/* NULL-terminated. */
+const Command *const *cli_commands(void);
+
+/* Parses the flags of the NULL-terminated tables and returns the operands (free with g_strfreev).
+ * `most` is -1 for any number. Text values arrive as typed, and are the caller's to free.
+ * --help prints and exits. */
+char **cli_parse(Cli *cli, const GOptionEntry *const *tables, int least, int most, GError **error);
+
+/* A flag's value as a number in [least, most]; with NULL `text`, `*value` stays as it is. */
+bool cli_number(const char *flag, const char *text, double least, double most, double *value,
+                GError **error);
+bool cli_count(const char *flag, const char *text, unsigned least, unsigned most, unsigned *value,
+               GError **error);
+
+/* The index of `text` among the NULL-terminated `choices`; -1 and an error that lists them. */
+int cli_choice(const char *what, const char *text, const char *const *choices, GError **error);
+
+/* The home's database, opened on first use; borrowed, until the next call with a stronger mode. */
+ResultDb *cli_db(Cli *cli, ResultDbMode mode, GError **error);

@@ -1,0 +1,32 @@
+/* Results go to stdout through these, so that no user's text can steer the terminal. */
+#pragma once
+
+#include <stdio.h>
+
+#include "runner/util/error.h"
+#include "runner/util/facts.h"
+
+typedef enum {
+    STYLE_PLAIN,
+    STYLE_BOLD,
+    STYLE_DIM,
+    STYLE_GOOD,
+    STYLE_BAD,
+    STYLE_WARNING,
+} Style;
+
+void print_text(const char *format, ...) G_GNUC_PRINTF(1, 2);
+/* In colour only on a terminal, and not under NO_COLOR. */
+void print_styled(Style style, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void print_to(FILE *stream, Style style, const char *text);
+/* Breaks at spaces to fit the terminal; every line is indented, the first after `lead`. */
+void print_wrapped(Style style, const char *lead, const char *text);
+void print_json(const json_t *document);
+
+/* A file's contents: to `path`, or to stdout if it is NULL or "-". */
+bool output_document(const char *path, const void *data, size_t size, GError **error);
+
+/* Whether the stream is a terminal that takes escapes, and NO_COLOR is unset. */
+bool output_is_fancy(FILE *stream);
+/* The terminal's width; COLUMNS or 80 without one. */
+int output_columns(FILE *stream);

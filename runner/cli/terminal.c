@@ -1,0 +1,70 @@
+#include "runner/cli/terminal.h"
+
+#include <math.h>
+#include <unistd.h>
+
+#include "runner/cli/output.h"
+#include "runner/util/text.h"
+
+enum {
+    BAR_WIDTH = 16
+};
+
+static void clear_bar(Terminal *terminal)
+{
+    if (terminal->bar_shown)
+        fputs("\r\033[K", stderr);
+    terminal->bar_shown = false;
+}
+
+static void show_note(void *terminal, const char *text)
+{
+    clear_bar(terminal);
+    fflush(stdout);
+    print_to(stderr, STYLE_PLAIN, text);
+    fputc('\n', stderr);
+}
+
+static void show_status(void *data, const char *text, double fraction, double left_s)
+{
+    Terminal *terminal = data;
+    g_autoptr(GString) line = g_string_new(NULL);
+
+    if (!text || !output_is_fancy(stderr)) {
+        clear_bar(terminal);
+        return;
+    }
+    if (!isnan(fraction)) {
+        fraction = CLAMP(fraction, 0, 1);
+        for (int i = 0; i < BAR_WIDTH; i++)
+            g_string_append(line, i < lround(fraction * BAR_WIDTH) ? "█" : "░");
+        g_string_append_printf(line, " %3.0f%%  ", 100 * fraction);
+    }
+    if (!isnan(left_s))
+        g_string_append_printf(line, "%s left  ", text_duration(left_s).text);
+    g_autofree char *fitted =
+        text_fit(g_string_append(line, text)->str, output_columns(stderr) - 1);
+    fprintf(stderr, "\r%s", fitted);
+    terminal->bar_shown = true;
+}
+
+static bool ask_consent(void *data, const char *question)
+{
+    Terminal *terminal = data;
+    char answer[64];
+
+    if (*terminal->assume_yes)
+        return true;
+    if (!isatty(STDIN_FILENO) || !isatty(STDERR_FILENO))
+        return false;
+    clear_bar(terminal);
+    fflush(stdout);
+    print_to(stderr, STYLE_BOLD, question);
+    fputs(" [y/N] ", stderr);
+    return fgets(answer, sizeof answer, stdin) && g_ascii_tolower(*g_strstrip(answer)) == 'y';
+}
+
+Progress terminal_progress(Terminal *terminal)
+{
+    return (Progress){show_note, show_status, ask_consent, terminal};
+}
