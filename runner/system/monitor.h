@@ -1,0 +1,28 @@
+/* Watches one GPU during trials. A thread of its own talks to NVML, so no call here waits for it.
+ * Each function accepts a NULL monitor, and then does nothing. */
+#pragma once
+
+#include "runner/core/result.h"
+#include "runner/system/system.h"
+
+typedef struct Monitor Monitor;
+
+enum {
+    MONITOR_MOST_READINGS = 256 /* of one trial; a longer one is thinned evenly */
+};
+
+/* NULL for a NULL `gpu`, or one that NVML does not know. Make it once the GPU's lock is held, and
+ * keep it for the whole run: it remembers which processes were ours. Free it before the System. */
+Monitor *monitor_new(const System *system, const Gpu *gpu);
+void monitor_free(Monitor *monitor);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Monitor, monitor_free)
+
+/* Just before the trial's process starts. */
+void monitor_begin(Monitor *monitor);
+
+/* While it runs, with its process group. */
+void monitor_tick(Monitor *monitor, GPid group);
+
+/* Sets the trial's readings and energy, and adds to its warnings: throttled, gpu-shared and
+ * low-clock. With a NULL `trial` they are dropped. */
+void monitor_end(Monitor *monitor, Trial *trial);
