@@ -1,0 +1,26 @@
+/* The variables that a profile's scripts get: the caller's, PTS's and ours. */
+#pragma once
+
+#include "runner/util/facts.h"
+#include "runner/util/settings.h"
+
+typedef struct {
+    char **variables; /* NAME=value: all of them; an Installation adds HOME and its parents' */
+    Facts own;        /* those that we set */
+    char *backend;
+    char *cuda_architectures; /* "80,90"; "" on the cpu back end */
+    char *compiler, *toolkit; /* from the snapshot; NULL if this machine has none */
+} Environment;
+
+/* `system` is a Run.system snapshot. RUNNER_CUDA_ARCH, if the user set it, beats
+ * `cuda_architectures`; with neither (NULL) they are the snapshot's GPU's. On `cuda`,
+ * CUDA_VISIBLE_DEVICES is that GPU's UUID. */
+Environment *environment_new(const Settings *settings, const Facts *system, const char *backend,
+                             const char *cuda_architectures);
+void environment_free(Environment *environment);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Environment, environment_free)
+
+/* A case's arguments and description as PTS stores them: each $NAME of PTS's is replaced by its
+ * value, but arguments keep $NUM_CPU_CORES, $NUM_CPU_JOBS and $VIDEO_MEMORY. Free it. */
+char *environment_expand_arguments(const Environment *environment, const char *arguments);
+char *environment_expand_description(const Environment *environment, const char *description);

@@ -1,0 +1,149 @@
+/* A profile: a folder that says how to build, run and read one test. catalog.h finds and loads
+ * them. Text is trimmed, and NULL where the files give none; arrays are never NULL. */
+#pragma once
+
+#include "runner/profile/parser.h"
+#include "runner/util/error.h"
+
+/* The Identifier of the option that follows --backend. */
+#define OPTION_BACKEND "backend"
+
+typedef enum {
+    ORIGIN_FOLDER,     /* named by its path */
+    ORIGIN_USER,       /* under RUNNER_HOME/profiles */
+    ORIGIN_SHIPPED,    /* ours */
+    ORIGIN_CHECKOUT,   /* under RUNNER_PROFILE_PATH */
+    ORIGIN_PTS_HOME,   /* in an existing PTS home */
+    ORIGIN_DOWNLOADED, /* from OpenBenchmarking: its scripts need consent */
+} ProfileOrigin;
+
+typedef enum {
+    QUANTIFIER_MEAN,
+    QUANTIFIER_MAX,
+    QUANTIFIER_MIN,
+} Quantifier;
+
+typedef struct {
+    char *name;  /* never NULL */
+    char *value; /* never NULL; as written */
+    char *message;
+} MenuEntry;
+
+typedef struct {
+    char *identifier, *display_name; /* never NULL */
+    char *prefix, *postfix;          /* never NULL; as written */
+    GPtrArray *entries;              /* MenuEntry; none: the user types a value */
+    unsigned default_entry;          /* from 0 */
+    char *free_pattern;              /* what a value outside the menu must match */
+    long line;
+} ProfileOption;
+
+/* A case of another profile that this one can stand in for. */
+typedef struct {
+    char *name;
+    char *profile;   /* "pts/cuda-mini-nbody": no version */
+    char *arguments; /* NULL: any */
+    char **options;  /* "KEY=V", for Choices.options */
+    bool same_work;
+    double plausible_max; /* NAN if not given */
+    char *plausible_reason;
+} Counterpart;
+
+typedef struct {
+    char **urls;
+    char *file_name; /* a plain name, without folders */
+    char *sha256, *md5;
+    guint64 size_bytes; /* 0 if not given */
+    bool optional;
+} Package;
+
+/* What the machine must offer. */
+typedef struct {
+    char **platforms, **architectures; /* empty: any */
+    char **packages;                   /* ExternalDependencies */
+    char **files;                      /* SystemDependencies */
+    bool root, root_to_install, display;
+    double install_mb, run_mb;
+    double core_version_min, core_version_max; /* 0: no bound */
+} Needs;
+
+typedef struct Profile Profile;
+struct Profile {
+    char *id;                          /* "runner/nbody-1.0.0" */
+    char *repository, *name, *version; /* its parts; never NULL */
+    char *folder;                      /* absolute */
+    ProfileOrigin origin;
+    char *extends;
+    const Profile *parent; /* what `extends` names; its values are already filled in below */
+
+    char *title; /* never NULL */
+    char *subtitle, *app_version, *description, *scale;
+    char *proportion;     /* upper case */
+    char *display_format; /* upper case; never NULL */
+    char *executable;     /* never NULL; relative to an install folder */
+    char *test_type, *license, *status, *maintainer, *project_url;
+    char **tags;
+    unsigned times_to_run;
+    GArray *ignored_runs; /* unsigned, from 1; see profile_ignores_run */
+    Quantifier quantifier;
+    char *default_arguments, *post_arguments;
+    double minimum_length_s, maximum_length_s; /* of all its trials together; 0: no bound */
+    bool allow_cache_share;
+    bool allow_sharing;   /* AllowResultsSharing */
+    bool keeps_old_build; /* RemoveInstallDirectoryOnReinstall is FALSE */
+    char *pre_install_message, *post_install_message, *pre_run_message, *post_run_message;
+    char *agreement;
+    Needs needs;
+    GPtrArray *options;         /* ProfileOption */
+    GPtrArray *packages;        /* Package: the downloads for this platform */
+    ResultsDefinition *results; /* its own, else NULL; see profile_results */
+
+    /* runner.ini */
+    double timeout_s; /* 0 if not given */
+    char **sources;
+    bool concurrent;
+    GKeyFile *ini;
+    GPtrArray *counterparts; /* Counterpart */
+};
+
+/* The script "install", "pre", "interim", "post" or "support-check" in the profile's own folder,
+ * the Linux one first; NULL if it has none. Free it. */
+char *profile_script(const Profile *profile, const char *name);
+/* The paths of a hook's scripts in running order: its own, then its parents'. Free with g_strfreev.
+ */
+char **profile_hooks(const Profile *profile, const char *name);
+
+/* Whether the sample of this trial (from 1) is discarded, when `trials` are planned. */
+bool profile_ignores_run(const Profile *profile, unsigned run, unsigned trials);
+
+/* Its own results-definition.xml or a parent's; NULL if there is none. */
+const ResultsDefinition *profile_results(const Profile *profile);
+
+/* The Samples of one trial (free with g_ptr_array_unref), as log_parse gives them: from the log, or
+ * from `wall_s` for a sys.time profile. `arguments` are the option arguments. */
+GPtrArray *profile_read_samples(const Profile *profile, const char *arguments,
+                                const char *description, GBytes *log, double wall_s,
+                                GError **error);
+
+/* By Identifier or DisplayName, in any case; NULL if it has none. */
+const ProfileOption *profile_find_option(const Profile *profile, const char *key);
+
+/* Default arguments, option arguments and post arguments, as the shell gets them. Free it. */
+char *profile_command_arguments(const Profile *profile, const char *arguments);
+
+/* Why it cannot run on this machine and back end (NULL: any), or what it needs that we do not
+ * support, as a clause such as "it needs a display"; NULL if nothing is in the way. Free it. */
+char *profile_obstacle(const Profile *profile, const char *backend);
+/* The same for building it: root, and missing dependencies by their Debian names. It does not
+ * matter where a finished build exists, so install_profile asks only before it builds. */
+char *profile_build_obstacle(const Profile *profile);
+
+static inline const ProfileOption *profile_option_at(const Profile *profile, unsigned index)
+{
+    return g_ptr_array_index(profile->options, index);
+}
+
+static inline const MenuEntry *option_entry_at(const ProfileOption *option, unsigned index)
+{
+    return g_ptr_array_index(option->entries, index);
+}
