@@ -86,28 +86,46 @@ void gpu_open(Device *device)
     device->cache_bytes = properties.l2CacheSize;
 }
 
+static bool was_granted(cudaError_t status, const char *call)
+{
+    if (status == cudaErrorMemoryAllocation) {
+        cudaGetLastError(); /* or the next launch would be blamed */
+        return false;
+    }
+    gpu_check(status, call, __FILE__, __LINE__);
+    return true;
+}
+
+void *gpu_try_alloc(size_t bytes)
+{
+    void *memory;
+
+    return was_granted(cudaMalloc(&memory, bytes), "cudaMalloc") ? memory : NULL;
+}
+
+void *gpu_try_alloc_pinned(size_t bytes)
+{
+    void *memory;
+    cudaError_t status = cudaHostAlloc(&memory, bytes, cudaHostAllocDefault);
+
+    return was_granted(status, "cudaHostAlloc") ? memory : NULL;
+}
+
 void *gpu_alloc(size_t count, size_t element_bytes)
 {
-    void *memory = NULL;
-    cudaError_t status = cudaMalloc(&memory, count * element_bytes);
+    void *memory = gpu_try_alloc(count * element_bytes);
 
-    if (status == cudaErrorMemoryAllocation)
-        harness_skip("the GPU has no room for another %.3g GB; choose a smaller size",
-                     (double)count * element_bytes / 1e9);
-    gpu_check(status, "cudaMalloc", __FILE__, __LINE__);
+    if (!memory && count > 0)
+        harness_skip(NO_DEVICE_MEMORY, (double)count * element_bytes / 1e6);
     return memory;
 }
 
 void *gpu_alloc_pinned(size_t count, size_t element_bytes)
 {
-    void *memory = NULL;
-    cudaError_t status = cudaHostAlloc(&memory, count * element_bytes, cudaHostAllocDefault);
+    void *memory = gpu_try_alloc_pinned(count * element_bytes);
 
-    if (status == cudaErrorMemoryAllocation)
-        harness_skip("cannot pin %.0f MB of host memory (WSL2 can cap it near 500 MB); choose a "
-                     "smaller size",
-                     (double)count * element_bytes / 1e6);
-    gpu_check(status, "cudaHostAlloc", __FILE__, __LINE__);
+    if (!memory && count > 0)
+        harness_skip(NO_PINNED_MEMORY, (double)count * element_bytes / 1e6);
     return memory;
 }
 
@@ -131,6 +149,17 @@ void gpu_copy(void *destination, const void *source, size_t bytes)
 void gpu_poison(void *memory, size_t bytes)
 {
     CUDA_CHECK(cudaMemset(memory, 0xff, bytes));
+}
+
+void gpu_corrupt(const Harness *harness, void *element, size_t element_bytes)
+{
+    unsigned char *on_device = (unsigned char *)element + element_bytes - 1, last_byte;
+
+    if (harness->fault != FAULT_CORRUPT_OUTPUT)
+        return;
+    gpu_copy(&last_byte, on_device, 1);
+    fault_corrupt(harness, &last_byte, 1);
+    gpu_copy(on_device, &last_byte, 1);
 }
 
 struct GpuTimer {

@@ -19,15 +19,24 @@ enum {
     NODE_MASK_BITS = 1024
 };
 
+void *host_try_alloc(size_t bytes)
+{
+    size_t installed = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+    void *memory;
+
+    /* Linux would grant more, and kill the process once it was touched. Half leaves room for the
+     * output that goes with an input. */
+    if (bytes > installed / 2 || posix_memalign(&memory, PAGE_BYTES, bytes ? bytes : 1) != 0)
+        return NULL;
+    return memory;
+}
+
 void *host_alloc(size_t count, size_t element_bytes)
 {
-    double bytes = (double)count * (double)element_bytes;
-    double installed = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    void *memory = NULL;
+    void *memory = host_try_alloc(count * element_bytes);
 
-    /* Linux would grant more than there is, and kill the process once it was touched. */
-    if (bytes > installed || posix_memalign(&memory, PAGE_BYTES, count * element_bytes + !bytes))
-        harness_skip("cannot allocate %.3g GB of host memory; choose a smaller size", bytes / 1e9);
+    if (!memory)
+        harness_skip(NO_HOST_MEMORY, (double)count * (double)element_bytes / 1e6);
     return memory;
 }
 

@@ -12,6 +12,10 @@ extern "C" {
  * little memory. */
 __attribute__((malloc, returns_nonnull)) void *host_alloc(size_t count, size_t element_bytes);
 
+/* The same, but NULL when there is too little. The format of the reason takes megabytes. */
+void *host_try_alloc(size_t bytes);
+#define NO_HOST_MEMORY "cannot allocate %.0f MB of host memory; choose a smaller size"
+
 /* Fills an output with bytes that read as NaN or -1, so that unwritten elements fail the check. */
 void host_poison(void *memory, size_t bytes);
 

@@ -1,0 +1,40 @@
+from support.kernels import Kernel
+
+CLASSIC = (
+    "copy",
+    "shared-copy",
+    "naive",
+    "coalesced",
+    "padded",
+    "coarse-grained",
+    "fine-grained",
+    "diagonal",
+)
+
+VERIFIED = [
+    *(f"--variant {variant} --size 1023x1025" for variant in (*CLASSIC, "tuned", "cublas")),
+    *(f"--variant tuned --size {size}" for size in ("1", "2x16", "1028x516", "3x5000001")),
+    "--variant padded --size 2x16",
+    # More rows of blocks than a grid has.
+    "--variant padded --size 5000001x3",
+    "--variant diagonal --size 3x5000001",
+    "--variant coarse-grained --size 1023x1025 --loop kernel",
+    "--variant tuned --size sweep --sweep-end 512 --loop kernel",
+]
+FAULTED = ["--variant tuned --size 1023x1025", "--variant padded --size 3001"]
+SANITIZED = [
+    "--variant tuned --size 131x197 --loop kernel",
+    "--variant tuned --size 132x196",
+    "--variant diagonal --size 65x97 --loop kernel",
+    "--variant fine-grained --size 65x97",
+]
+
+
+def check_more_than_two_to_the_31_elements(kernel: Kernel) -> None:
+    """It takes 17 GB, so a smaller GPU may skip it."""
+    for variant in ("tuned", "diagonal") if kernel.backend == "cuda" else ():
+        trial = kernel.run(f"--variant {variant} --size 46349x46351 --min-time 0")
+        if trial.report[0]["status"] == "skipped":
+            assert "no room" in trial.no_score("skipped")
+        else:
+            trial.scores()
