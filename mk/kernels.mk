@@ -5,17 +5,16 @@ GPU_PYTHON = PYTHONPATH=tests PYTHONDONTWRITEBYTECODE=1 python3
 
 .PHONY: kernels-cuda test-gpu bench-gpu
 
-# Needs nvcc, but no GPU.
-kernels-cuda: $(KERNELS:%=build/kernels-cuda/%/runner-build.ini)
+kernels-cuda: $(KERNELS:%=build/kernels-cuda/%/runner-build.ini) ## Compile all CUDA code (needs no GPU)
 
 build/kernels-cuda/%/runner-build.ini: $(wildcard kernels/*/* kernels/build.sh)
 	RUNNER_CUDA_ARCH=$(KERNELS_CUDA_ARCH) CFLAGS="-Wall -Wextra -Werror" LDFLAGS= \
 	NVCCFLAGS="-Werror all-warnings -Xcompiler -Wall,-Wextra,-Werror" kernels/build.sh $* $(@D)
 
-test-gpu:
+test-gpu: ## Check every kernel on a GPU
 	$(GPU_PYTHON) tests/gpu $(GPU_FLAGS) $(KERNELS)
 
 # PEERS=FOLDER adds the comparisons with other projects' programs; RUNNER=PATH, the runner's own.
-bench-gpu:
+bench-gpu: ## Hold every kernel against its speed targets, on a GPU
 	$(GPU_PYTHON) bench/gpu $(if $(PEERS),--peers "$(PEERS)") $(if $(RUNNER),--runner "$(RUNNER)") \
 	    $(GPU_FLAGS) $(KERNELS)

@@ -43,7 +43,8 @@ def test_any_shape_is_verified(transpose, variant, size):
 @pytest.mark.parametrize("fault", FAULTS)
 @pytest.mark.parametrize("size", ["1", "1023x1025", "sweep --sweep-end 256"])
 def test_a_fault_gives_no_score(transpose, fault, size):
-    assert "wrong elements" in transpose.run(f"--min-time 0 --fault {fault} --size {size}").no_score()
+    trial = transpose.run(f"--min-time 0 --fault {fault} --size {size}")
+    assert "wrong elements" in trial.no_score()
 
 
 def test_one_corrupted_element_is_counted_as_one(transpose):
