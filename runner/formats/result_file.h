@@ -1,0 +1,19 @@
+/* A result as a file: composite.xml or our JSON, gzipped or not. These keep no state, so several
+ * threads may call them at once, also on bytes that nobody trusts. */
+#pragma once
+
+#include "runner/core/result.h"
+#include "runner/util/error.h"
+
+/* The result has an id and a name, and the same bytes always give the same id and run UUIDs.
+ * `source` names the bytes in errors: RUNNER_ERROR_INPUT as "SOURCE:LINE: cause", or
+ * RUNNER_ERROR_LIMIT (see result_limits.h). */
+Result *result_parse(const void *data, size_t size, const char *source, GError **error);
+
+/* A file, or a folder that holds one result. RUNNER_ERROR_NOT_FOUND if there is neither. */
+Result *result_read(const char *path, GError **error);
+
+/* The paths of the result files in a folder and below it, sorted. A folder with a composite.xml
+ * gives only that. Elsewhere a file counts if it is named *.xml or *.json, with or without .gz,
+ * and is not plainly something else, such as a profile. */
+GPtrArray *result_find_files(const char *folder);

@@ -1,0 +1,29 @@
+/* The user's results server: where it is, and what may be sent to it alone. */
+#pragma once
+
+#include "runner/remote/http.h"
+#include "runner/util/settings.h"
+
+typedef struct {
+    char *url;    /* --server, RUNNER_RESULTS_URL or [server] url, with no final slash; or NULL */
+    char *token;  /* RUNNER_RESULTS_TOKEN or [server] token; or NULL */
+    char *cacert; /* --cacert, RUNNER_CACERT or [server] cacert; or NULL */
+} Endpoint;
+
+void endpoint_clear(Endpoint *endpoint);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Endpoint, endpoint_clear)
+
+/* Rows for a command's table of flags. They fill `endpoint`, which starts all zero. */
+// clang-format off
+#define ENDPOINT_OPTIONS(endpoint)                                                                 \
+    {"server", 0, 0, G_OPTION_ARG_STRING, &(endpoint)->url,                                        \
+     "The results server (default: RUNNER_RESULTS_URL)", "URL"},                                   \
+    {"cacert", 0, 0, G_OPTION_ARG_STRING, &(endpoint)->cacert,                                     \
+     "Trust the certificates in this file", "FILE"}
+// clang-format on
+
+/* Fills what the flags left NULL from the variables and config.ini, and checks the URL. */
+bool endpoint_complete(Endpoint *endpoint, const Settings *settings, GError **error);
+
+/* A request for `url`, which it borrows. It has the token only if `url` is on this server. */
+HttpRequest endpoint_request(const Endpoint *endpoint, const char *url, const Progress *progress);
