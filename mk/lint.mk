@@ -16,7 +16,7 @@ lint: $(GENERATED) ## Check layout, style and types of all code
 	scripts/check-includes
 	$(if $(LINT_FORMATTED),@echo clang-format; clang-format --dry-run -Werror $(LINT_FORMATTED))
 	$(if $(LINT_PYTHON),@echo flake8; $(PYTHON) -m flake8 $(LINT_PYTHON))
-	$(if $(LINT_TYPED),@echo mypy; $(PYTHON) -m mypy --strict --cache-dir build/mypy $(LINT_TYPED))
+	$(if $(LINT_TYPED),@echo mypy; MYPYPATH=tests $(PYTHON) -m mypy --strict --cache-dir build/mypy $(LINT_TYPED))
 	$(if $(LINT_SHELL),@echo shellcheck; shellcheck -x $(LINT_SHELL))
 	$(if $(LINT_SCRIPT),@echo tsc; tsc --allowJs --checkJs --noEmit --strict --target es2020 \
 	    --typeRoots web-export $(LINT_SCRIPT))

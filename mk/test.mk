@@ -11,7 +11,7 @@ test-sanitize: ## The same under AddressSanitizer and UndefinedBehaviorSanitizer
 
 # TESTS narrows it: make run-tests TESTS="tests/cli/test_resume.py -k killed"
 run-tests: test-programs
-	RUNNER_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest $(or $(TESTS),-n $(JOBS))
+	RUNNER_BUILD=$(abspath $(BUILD)) SANITIZE=$(SANITIZE) $(PYTHON) -m pytest $(or $(TESTS),-n $(JOBS))
 
 .SECONDEXPANSION:
 test-programs: all $(UNIT_TESTS) $$(TEST_NEEDS)

@@ -31,6 +31,14 @@ typedef struct {
     double throttle_reasons; /* NVML's bit mask */
 } Reading;
 
+typedef struct {
+    const char *name;
+    size_t offset;
+} ReadingField;
+
+/* Reading's members, ending with {0}. */
+const ReadingField *reading_fields(void);
+
 /* One process execution. */
 typedef struct {
     unsigned sequence; /* from 1, in the order of execution within its run */

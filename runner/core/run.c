@@ -26,6 +26,21 @@ bool status_from_name(const char *name, Status *status)
     return false;
 }
 
+const ReadingField *reading_fields(void)
+{
+    static const ReadingField fields[] = {
+        {"time_s", offsetof(Reading, time_s)},
+        {"sm_clock_mhz", offsetof(Reading, sm_clock_mhz)},
+        {"memory_clock_mhz", offsetof(Reading, memory_clock_mhz)},
+        {"power_w", offsetof(Reading, power_w)},
+        {"temperature_c", offsetof(Reading, temperature_c)},
+        {"throttle_reasons", offsetof(Reading, throttle_reasons)},
+        {0},
+    };
+
+    return fields;
+}
+
 static void trial_free(Trial *trial)
 {
     g_free(trial->profile);
