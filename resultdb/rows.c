@@ -46,7 +46,8 @@ gint64 find_entry(ResultDb *db, gint64 run, const Case *c)
 void put_entry(ResultDb *db, gint64 run, gint64 case_number, const Entry *entry, gint64 replaced)
 {
     g_autofree char *warnings = warnings_join(entry->warnings, ",");
-    double verified = entry->verified == VERIFIED_UNKNOWN ? NAN : entry->verified == VERIFIED_YES;
+    double verified =
+        entry->verified == VERIFIED_UNKNOWN ? (double)NAN : entry->verified == VERIFIED_YES;
     Stats stats = entry_stats(entry);
 
     if (replaced)
