@@ -1,0 +1,17 @@
+# A benchmark is a program bench/NAME.py or bench/NAME.c that fails if it misses a target. Both
+# kinds find the build in RUNNER_BUILD; a Python one can import tests/support.
+BENCH ?= $(sort $(basename $(notdir $(wildcard bench/*.py bench/*.c))))
+
+.PHONY: bench
+bench: all $(patsubst %.c,$(BUILD)/%,$(wildcard $(BENCH:%=bench/%.c))) ## Measure the runner's own speed and memory; BENCH=NAME for one
+	@export RUNNER_BUILD=$(abspath $(BUILD)) PYTHONPATH=tests PYTHONDONTWRITEBYTECODE=1; missed=; \
+	for name in $(BENCH); do \
+	    echo "== $$name"; \
+	    if [ -f bench/$$name.c ]; then $(BUILD)/bench/$$name; else $(PYTHON) bench/$$name.py; fi || \
+	        missed="$$missed $$name"; \
+	done; \
+	[ -z "$$missed" ] || { echo "Failed:$$missed" >&2; exit 1; }
+
+$(BUILD)/bench/%: $(BUILD)/objects/bench/%.o $(LIBRARY)
+	@mkdir -p $(@D)
+	$(LINK) -o $@ $^ $(LIBS)

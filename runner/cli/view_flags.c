@@ -1,0 +1,67 @@
+#include "runner/cli/view_flags.h"
+
+#include <string.h>
+
+#include "runner/cli/cli.h"
+#include "runner/core/significance.h"
+
+const GOptionEntry *view_flags_table(ViewFlags *flags)
+{
+    const GOptionEntry table[G_N_ELEMENTS(flags->table)] = {
+        {"only", 0, 0, G_OPTION_ARG_STRING_ARRAY, &flags->only,
+         "Only cases whose name has one of these", "TEXT[,TEXT]"},
+        {"skip", 0, 0, G_OPTION_ARG_STRING_ARRAY, &flags->skip,
+         "No cases whose name has one of these", "TEXT[,TEXT]"},
+        {"remove-outliers", 0, 0, G_OPTION_ARG_NONE, &flags->remove_outliers,
+         "Leave out samples far from the median", NULL},
+        {"outlier-rule", 0, 0, G_OPTION_ARG_STRING, &flags->outlier_rule,
+         "Remove outliers by this rule: mad (default) or pts", "RULE"},
+        {"normalize", 0, 0, G_OPTION_ARG_NONE, &flags->normalize,
+         "Give speeds relative to the baseline's", NULL},
+        {"baseline", 0, 0, G_OPTION_ARG_STRING, &flags->baseline,
+         "The run to compare with (default: the first)", "LABEL"},
+        {"min-effect", 0, 0, G_OPTION_ARG_STRING, &flags->min_effect,
+         "The smallest change that counts (default: 2)", "PERCENT"},
+        {0},
+    };
+
+    return memcpy(flags->table, table, sizeof table);
+}
+
+bool view_flags_read(ViewFlags *flags, GError **error)
+{
+    static const char *const rules[] = {"mad", "pts", NULL};
+    OutlierRule outliers = flags->remove_outliers ? OUTLIERS_REMOVE : OUTLIERS_KEEP;
+
+    if (flags->outlier_rule) {
+        int rule = cli_choice("outlier rule", flags->outlier_rule, rules, error);
+        if (rule < 0)
+            return false;
+        outliers = rule == 0 ? OUTLIERS_REMOVE : OUTLIERS_REMOVE_PTS;
+    }
+    flags->only_joined = flags->only ? g_strjoinv(",", flags->only) : NULL;
+    flags->skip_joined = flags->skip ? g_strjoinv(",", flags->skip) : NULL;
+    flags->view = (View){
+        .only = flags->only_joined,
+        .skip = flags->skip_joined,
+        .outliers = outliers,
+        .normalize = flags->normalize,
+        .baseline = flags->baseline,
+    };
+    flags->min_effect_percent = DEFAULT_MIN_EFFECT_PERCENT;
+    if (flags->min_effect && g_str_has_suffix(g_strstrip(flags->min_effect), "%"))
+        *strrchr(flags->min_effect, '%') = '\0';
+    return cli_number("--min-effect", flags->min_effect, 0, 1000, &flags->min_effect_percent,
+                      error);
+}
+
+void view_flags_clear(ViewFlags *flags)
+{
+    g_free(flags->outlier_rule);
+    g_free(flags->baseline);
+    g_free(flags->min_effect);
+    g_strfreev(flags->only);
+    g_strfreev(flags->skip);
+    g_free(flags->only_joined);
+    g_free(flags->skip_joined);
+}

@@ -1,0 +1,71 @@
+#include "runner/core/significance.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "runner/core/distribution.h"
+
+/* Welch and Satterthwaite's degrees of freedom, from shares so that no square overflows. */
+static double welch_df(double se_a, unsigned n_a, double se_b, unsigned n_b)
+{
+    double se = hypot(se_a, se_b);
+
+    if (se == 0)
+        return n_a + n_b - 2.0;
+    return 1 / (pow(se_a / se, 4) / (n_a - 1) + pow(se_b / se, 4) / (n_b - 1));
+}
+
+static double half_width(double se_a, unsigned n_a, double se_b, unsigned n_b)
+{
+    return hypot(se_a, se_b) * student_critical(0.05, welch_df(se_a, n_a, se_b, n_b));
+}
+
+Change welch_change(const Moments *before, const Moments *after)
+{
+    double difference = after->mean - before->mean, size = fabs(before->mean);
+    Change change = {difference == 0 ? 0 : 100 * (difference / size), NAN, NAN, NAN};
+
+    if (!isfinite(change.percent))
+        change.percent = NAN;
+    if (before->n < 2 || after->n < 2)
+        return change;
+
+    double t = difference == 0 ? 0 : difference / hypot(before->se, after->se);
+    change.p = student_two_sided_p(t, welch_df(before->se, before->n, after->se, after->n));
+    if (before->mean > 0 && after->mean > 0) {
+        /* On the ratio's logarithm, since the baseline's error matters more as the ratio grows. */
+        double ratio = after->mean / before->mean;
+        double width = half_width(before->se / size, before->n, after->se / after->mean, after->n);
+        change.low = 100 * (ratio * exp(-width) - 1);
+        change.high = 100 * (ratio * exp(width) - 1);
+    } else {
+        double width = half_width(before->se, before->n, after->se, after->n);
+        change.low = change.percent - (width == 0 ? 0 : 100 * width / size);
+        change.high = change.percent + (width == 0 ? 0 : 100 * width / size);
+    }
+    return change;
+}
+
+static int by_weighted_p(const void *a, const void *b)
+{
+    const Hypothesis *left = a, *right = b;
+    double first = *left->p / left->weight, second = *right->p / right->weight;
+
+    return (first > second) - (first < second);
+}
+
+void holm_adjust(Hypothesis *hypotheses, size_t count)
+{
+    double remaining = 0, highest = 0;
+
+    if (count == 0)
+        return;
+    qsort(hypotheses, count, sizeof *hypotheses, by_weighted_p);
+    for (size_t i = 0; i < count; i++)
+        remaining += hypotheses[i].weight;
+    for (size_t i = 0; i < count; i++) {
+        highest = fmax(highest, *hypotheses[i].p * remaining / hypotheses[i].weight);
+        *hypotheses[i].p = fmin(1, highest);
+        remaining -= hypotheses[i].weight;
+    }
+}

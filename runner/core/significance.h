@@ -1,0 +1,24 @@
+/* Whether two sets of samples differ. What the samples cannot give is NAN. */
+#pragma once
+
+#include "runner/core/stats.h"
+
+#define SIGNIFICANCE_LEVEL 0.05
+#define DEFAULT_MIN_EFFECT_PERCENT 2.0
+
+typedef struct {
+    double percent;   /* of the mean, so a slower time is positive */
+    double low, high; /* its 95% interval, in percent */
+    double p;         /* Welch's test, two-sided; needs two samples a side */
+} Change;
+
+Change welch_change(const Moments *before, const Moments *after);
+
+typedef struct {
+    double *p;
+    double weight; /* its share of the error rate; equal weights give the plain procedure */
+} Hypothesis;
+
+/* Holm's step-down correction (Holm 1979, section 3): replaces each `*p`, none of which may be
+ * NAN, by its adjusted value. It reorders `hypotheses`. */
+void holm_adjust(Hypothesis *hypotheses, size_t count);

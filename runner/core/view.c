@@ -1,0 +1,244 @@
+#include "runner/core/view.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "runner/core/keys.h"
+#include "runner/util/text.h"
+
+char *case_search_text(const Case *c)
+{
+    g_autofree char *name = case_name(c);
+    g_autofree char *text = g_strjoin(" ", c->profile, name, c->scale, NULL);
+
+    return g_utf8_strdown(text, -1);
+}
+
+static char **lower_case_words(const char *list)
+{
+    g_autofree char *valid = g_utf8_make_valid(text_or(list, ""), -1);
+    g_autofree char *lower = g_utf8_strdown(valid, -1);
+
+    return text_split(lower, ",");
+}
+
+static bool mentions_any(const char *text, char **words)
+{
+    for (; *words; words++)
+        if (strstr(text, *words))
+            return true;
+    return false;
+}
+
+typedef struct {
+    char **only, **skip;
+} Selection;
+
+static bool is_selected(const Case *c, void *data)
+{
+    const Selection *selection = data;
+    g_autofree char *text = case_search_text(c);
+
+    return (!*selection->only || mentions_any(text, selection->only)) &&
+           !mentions_any(text, selection->skip);
+}
+
+bool view_select(const View *view, Result *result, GError **error)
+{
+    g_auto(GStrv) only = lower_case_words(view->only);
+    g_auto(GStrv) skip = lower_case_words(view->skip);
+    unsigned before = result->cases->len;
+
+    if (view->baseline && !view_baseline(view, result, error))
+        return false;
+    if (!*only && !*skip)
+        return true;
+    result_keep_cases(result, is_selected, &(Selection){only, skip});
+    if (result->cases->len == 0)
+        return error_set(error, RUNNER_ERROR_NOT_FOUND,
+                         "--only and --skip leave none of the %u cases; they look for words in "
+                         "profile, title, description and scale",
+                         before);
+    return true;
+}
+
+static const Run *default_baseline(const Result *result)
+{
+    for (unsigned i = 0; i < result->runs->len; i++)
+        if (!result_run_at(result, i)->partial && !result_run_at(result, i)->excluded)
+            return result_run_at(result, i);
+    for (unsigned i = 0; i < result->runs->len; i++)
+        if (!result_run_at(result, i)->partial)
+            return result_run_at(result, i);
+    return result_run_at(result, 0);
+}
+
+static void explain_unknown_run(const Result *result, const char *typed, GError **error)
+{
+    g_autofree const char **labels = g_new0(const char *, result->runs->len + 1);
+
+    for (unsigned i = 0; i < result->runs->len; i++)
+        labels[i] = result_run_at(result, i)->label;
+    g_autofree char *suggestion = text_suggestion(typed, labels);
+    labels[MIN(result->runs->len, 10)] = NULL;
+    g_autofree char *some = g_strjoinv(", ", (char **)labels);
+    error_set(error, RUNNER_ERROR_NOT_FOUND, "no run is labelled '%s' (there are: %s%s)%s", typed,
+              some, result->runs->len > 10 ? ", ..." : "", suggestion);
+}
+
+const Run *view_baseline(const View *view, const Result *result, GError **error)
+{
+    if (result->runs->len == 0) {
+        error_set(error, RUNNER_ERROR_INPUT, "the result has no runs");
+        return NULL;
+    }
+    if (!view->baseline)
+        return default_baseline(result);
+
+    const Run *run = result_find_run(result, view->baseline);
+    if (!run) {
+        explain_unknown_run(result, view->baseline, error);
+        return NULL;
+    }
+    if (run->partial) {
+        error_set(error, RUNNER_ERROR_INPUT,
+                  "'%s' is partial, so it cannot be the baseline; finish it with 'runner resume'",
+                  run->label);
+        return NULL;
+    }
+    return run;
+}
+
+bool rule_removes(OutlierRule rule, const Stats *stats, double sample)
+{
+    return (rule == OUTLIERS_REMOVE && stats_is_outlier(stats, sample)) ||
+           (rule == OUTLIERS_REMOVE_PTS && stats_is_pts_outlier(stats, sample));
+}
+
+Score entry_score(const Entry *entry, OutlierRule rule)
+{
+    const double *samples = (const double *)entry->samples->data;
+    unsigned n = entry->status == STATUS_OK ? entry->samples->len : 0;
+    Score score = {entry_value(entry), stats_moments(samples, n), 0};
+
+    if (rule == OUTLIERS_KEEP || n < 3)
+        return score;
+    Moments kept =
+        rule == OUTLIERS_REMOVE ? entry_stats(entry).trimmed : stats_trim_like_pts(samples, n);
+    return kept.n == n ? score : (Score){kept.mean, kept, n - kept.n};
+}
+
+double speed_ratio(int direction, double baseline, double value)
+{
+    double ratio = direction > 0 ? value / baseline : baseline / value;
+
+    return direction != 0 && baseline > 0 && value > 0 && isnormal(ratio) ? ratio : NAN;
+}
+
+static void drop_outliers(Entry *entry, OutlierRule rule)
+{
+    Stats stats = entry_stats(entry);
+    double *samples = (double *)entry->samples->data;
+    unsigned kept = 0;
+
+    for (unsigned i = 0; i < entry->samples->len; i++) {
+        if (rule_removes(rule, &stats, samples[i]))
+            continue;
+        if (entry->sample_trials)
+            g_array_index(entry->sample_trials, unsigned, kept) =
+                g_array_index(entry->sample_trials, unsigned, i);
+        samples[kept++] = samples[i];
+    }
+    if (kept == entry->samples->len)
+        return;
+    entry->stated_value = NAN;
+    g_array_set_size(entry->samples, kept);
+    if (entry->sample_trials)
+        g_array_set_size(entry->sample_trials, kept);
+}
+
+static bool is_all_positive(const Entry *entry)
+{
+    for (unsigned i = 0; i < entry->samples->len; i++)
+        if (!(g_array_index(entry->samples, double, i) > 0))
+            return false;
+    return !(entry_value(entry) <= 0);
+}
+
+/* NAN if the case cannot be normalised. */
+static double normalising_score(const Case *c, const Run *baseline)
+{
+    const Entry *entry = case_find_entry(c, baseline);
+
+    if (!entry || !case_is_numeric(c) || case_direction(c) == 0)
+        return NAN;
+    for (unsigned i = 0; i < c->entries->len; i++)
+        if (!is_all_positive(case_entry_at(c, i)))
+            return NAN;
+    return entry_value(entry);
+}
+
+static void normalise_entry(Entry *entry, int direction, double base)
+{
+    double *samples = (double *)entry->samples->data;
+
+    entry->stated_value = speed_ratio(direction, base, entry_value(entry));
+    entry->ceiling = speed_ratio(direction, base, entry->ceiling);
+    for (unsigned i = 0; i < entry->samples->len; i++)
+        samples[i] = speed_ratio(direction, base, samples[i]);
+    facts_set(&entry->details, DETAIL_MINIMUM, NULL);
+    facts_set(&entry->details, DETAIL_MAXIMUM, NULL);
+}
+
+/* The scale is part of a case's key. Naming the old one keeps two cases from becoming one. */
+static void rescale_case(Result *result, Case *c, GHashTable *new_keys)
+{
+    g_autofree char *scale = g_strdup_printf("Relative Performance (%s)", c->scale);
+    CaseSpec spec = case_spec(c);
+
+    spec.scale = scale;
+    g_hash_table_remove(result->case_by_key, c->key);
+    char *key = case_key(&spec);
+    g_hash_table_insert(new_keys, c->key, g_strdup(key));
+    c->key = key;
+    text_assign(&c->scale, scale);
+    text_assign(&c->proportion, "HIB");
+    g_hash_table_replace(result->case_by_key, c->key, c);
+}
+
+static void normalise(Result *result, const Run *baseline)
+{
+    g_autoptr(GHashTable) new_keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+
+    for (unsigned i = 0; i < result->cases->len; i++) {
+        Case *c = result_case_at(result, i);
+        double base = normalising_score(c, baseline);
+        if (isnan(base))
+            continue;
+        for (unsigned e = 0; e < c->entries->len; e++)
+            normalise_entry(case_entry_at(c, e), case_direction(c), base);
+        rescale_case(result, c, new_keys);
+    }
+    for (unsigned i = 0; i < result->cases->len; i++) {
+        Case *c = result_case_at(result, i);
+        const char *beside = facts_get(&c->traits, TRAIT_BESIDE);
+        if (c->parent && g_hash_table_contains(new_keys, c->parent))
+            text_assign(&c->parent, g_hash_table_lookup(new_keys, c->parent));
+        if (beside && g_hash_table_contains(new_keys, beside))
+            facts_set(&c->traits, TRAIT_BESIDE, g_hash_table_lookup(new_keys, beside));
+    }
+}
+
+bool view_apply(const View *view, Result *result, GError **error)
+{
+    if (!view_select(view, result, error))
+        return false;
+    for (unsigned i = 0; i < result->cases->len && view->outliers != OUTLIERS_KEEP; i++) {
+        const Case *c = result_case_at(result, i);
+        for (unsigned e = 0; e < c->entries->len; e++)
+            drop_outliers(case_entry_at(c, e), view->outliers);
+    }
+    if (view->normalize && result->runs->len > 0)
+        normalise(result, view_baseline(view, result, NULL));
+    return true;
+}
