@@ -1,0 +1,31 @@
+/* How much runs differ when nothing has changed, estimated so that steps and spikes do not count.
+ */
+#pragma once
+
+#include "runner/core/track.h"
+
+/* What is assumed of run-to-run noise before a history says anything, and how firmly. */
+#define NOISE_ASSUMED_SD 0.01
+#define NOISE_ASSUMED_DF 2.0
+
+/* One block going from one level to the next that it has. */
+typedef struct {
+    const Cell *before, *after; /* valid until track_index */
+    double difference;
+    double weight;  /* the difference's variance is that of a run, divided by this */
+    double typical; /* the median difference of the blocks that made the same move, */
+    unsigned peers; /* and their count */
+} Move;
+
+/* Move, with those between the same levels together. */
+GArray *noise_list_moves(const Track *track);
+
+/* Marks the spikes, indexes the track again, and returns its own estimate of the noise. */
+Spread noise_clean(Track *track);
+
+/* What the cases of one platform say of each other's noise; nothing if they are few or unlike. */
+Spread noise_share(const Spread *estimates, size_t count);
+
+/* All that is known apart from the residuals. `own` is from noise_clean; it and `shared` may be
+ * zero. */
+Noise noise_prior(const Track *track, Spread own, Spread shared);

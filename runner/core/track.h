@@ -1,0 +1,96 @@
+/* A series as plain numbers, and the comparison of two stretches of it. docs/regressions.md gives
+ * the method.
+ *
+ * Each run is one observation. Its level is its place in the order of versions. Its block holds the
+ * runs that may be compared directly: one machine's, as long as nothing else moved their score. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef struct {
+    unsigned level, block;
+    unsigned source;       /* the caller's; it also orders the runs of one level in time */
+    double y;              /* on a scale where 0.01 is 1% */
+    double trial_variance; /* the square of y's SE over its trials; 0 if unknown */
+    double spike; /* how far it lies from its neighbours if it is left out for that; or 0 */
+} Observation;
+
+/* The observations of one block at one level, but for spikes. */
+typedef struct {
+    unsigned level, block, n;
+    unsigned first, end; /* in Track.observations, with the spikes between them */
+    double mean, squares;
+    double excess; /* what unusually noisy runs add to the variance of its sum */
+} Cell;
+
+typedef struct {
+    GArray *observations; /* Observation */
+    GArray *cells;        /* Cell, by level and then by block */
+    unsigned level_count;
+    struct TrackWork *work;
+} Track;
+
+/* A variance with its degrees of freedom. */
+typedef struct {
+    double squares, df;
+} Spread;
+
+typedef struct {
+    Spread runs;        /* between runs of one block */
+    Spread machines;    /* between blocks; without degrees of freedom they are never compared */
+    double least;       /* runs cannot differ less than their trials imply */
+    double spike_count; /* see track_contrast */
+    double spike_squares;
+} Noise;
+
+/* The levels from `first` up to, but without, `end`. */
+typedef struct {
+    unsigned first, end;
+} Window;
+
+typedef struct {
+    double difference; /* after minus before; NAN if there is nothing to compare */
+    double se, df, p;  /* p is two-sided */
+    double before;     /* the level of y before */
+    /* Runs, or machines if it is not paired. */
+    unsigned n_before, n_after;
+    unsigned last_before, first_after; /* the closest levels that took part */
+    unsigned pairs;                    /* how many blocks were compared with themselves */
+} Contrast;
+
+Track *track_new(void);
+void track_free(Track *track);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Track, track_free)
+
+/* Sorts the observations, numbers their blocks from 0 and makes the cells. Call it after every
+ * change. `usual_variance` is that of an ordinary run, or INFINITY while that is unknown. */
+void track_index(Track *track, double usual_variance);
+unsigned track_block_count(const Track *track);
+
+/* Of the runs around the mean of their block, within the window. */
+Spread track_residual(Track *track, Window window);
+
+/* Compares each block with itself; only if there is none on both sides, machines with others.
+ * Where spikes are common, a difference of their size is held to be as common. */
+Contrast track_contrast(Track *track, const Noise *noise, Window before, Window after);
+
+static inline Observation *track_observation_at(const Track *track, unsigned index)
+{
+    return &g_array_index(track->observations, Observation, index);
+}
+
+static inline const Cell *track_cell_at(const Track *track, unsigned index)
+{
+    return &g_array_index(track->cells, Cell, index);
+}
+
+static inline Spread spread_sum(Spread a, Spread b)
+{
+    return (Spread){a.squares + b.squares, a.df + b.df};
+}
+
+static inline double spread_variance(Spread spread)
+{
+    return spread.squares / spread.df;
+}
