@@ -1,0 +1,4 @@
+typedef double Scalar;
+#define SOLVER gpu_double_solver
+
+#include "gpu_solver.cuh"
