@@ -7,7 +7,7 @@
 /* A copy is bound by latency while it takes under twice as long as the smallest. */
 #define LATENCY_MULTIPLE 2.0
 /* The cache explains a point that beats the rotating curve by this much. */
-#define CACHE_GAIN 1.05
+#define CACHE_GAIN 1.15
 
 enum {
     SMALLEST_BYTES = 1 << 10,
@@ -40,16 +40,12 @@ static const char *limit_of(const Sweep *sweep, const Case *point, double copy_s
 {
     const Harness *harness = sweep->transfer->harness;
 
-    if (copy_s < LATENCY_MULTIPLE * sweep->latency_s)
-        return "latency";
-    if (point->working_set_bytes == 0)
-        return "link";
-    if (point->working_set_bytes <= (double)harness->device.cache_bytes)
-        return "cache";
     if (report_is_cache_resident(harness, point->working_set_bytes) &&
         point->value > CACHE_GAIN * sweep->rotating_rate)
         return "cache";
-    return "memory";
+    if (copy_s < LATENCY_MULTIPLE * sweep->latency_s)
+        return "latency";
+    return point->working_set_bytes > 0 ? "memory" : "link";
 }
 
 static void name_point(size_t size, bool rotating, char *name, size_t name_size)

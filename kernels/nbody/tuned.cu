@@ -12,10 +12,31 @@ constexpr int GROUP = WARP * BODIES_PER_LANE;
 constexpr int ADVANCE_THREADS = 256;
 constexpr unsigned ALL_LANES = 0xffffffff;
 
-static __device__ __forceinline__ float4 position_or_nowhere(const float4 *positions, int i,
+/* Three loads, not one of a float4: that would tie the coordinates to consecutive registers, and
+ * the compiler could no longer avoid conflicts between register banks in the inner loop. */
+static __device__ __forceinline__ float3 position_or_nowhere(const float *positions, int i,
                                                              int count)
 {
-    return i < count ? positions[i] : make_float4(NOWHERE, NOWHERE, NOWHERE, 0);
+    if (i >= count)
+        return make_float3(NOWHERE, NOWHERE, NOWHERE);
+    return make_float3(positions[4 * i], positions[4 * i + 1], positions[4 * i + 2]);
+}
+
+/* Fifteen instructions for two interactions. The cube overflows for a body that is NOWHERE, which
+ * gives it the weight 0. */
+static __device__ __forceinline__ void pull(float3 own, float4 visitor, float3 &ours,
+                                            float3 &theirs)
+{
+    float dx = visitor.x - own.x, dy = visitor.y - own.y, dz = visitor.z - own.z;
+    float square = fmaf(dz, dz, fmaf(dy, dy, fmaf(dx, dx, SOFTENING)));
+    float weight = rsqrtf(square * square * square);
+
+    ours.x = fmaf(dx, weight, ours.x);
+    ours.y = fmaf(dy, weight, ours.y);
+    ours.z = fmaf(dz, weight, ours.z);
+    theirs.x = fmaf(-dx, weight, theirs.x);
+    theirs.y = fmaf(-dy, weight, theirs.y);
+    theirs.z = fmaf(-dz, weight, theirs.z);
 }
 
 static __device__ __forceinline__ void add_force(float3 *forces, int i, int count, float3 force)
@@ -29,7 +50,7 @@ static __device__ __forceinline__ void add_force(float3 *forces, int i, int coun
 
 /* Block (g, d) pairs group g with the group d places further round the ring of groups. */
 __global__ void __launch_bounds__(WARP)
-    sum_pairs(const float4 *positions, float3 *forces, int count, int first_distance)
+    sum_pairs(const float *positions, float3 *forces, int count, int first_distance)
 {
     /* Stored twice over, so that lane + turn needs no wrapping. */
     __shared__ float4 visitors[2 * WARP];
@@ -42,9 +63,7 @@ __global__ void __launch_bounds__(WARP)
         return;
 #pragma unroll
     for (int k = 0; k < BODIES_PER_LANE; k++) {
-        float4 position = position_or_nowhere(positions, group * GROUP + k * WARP + lane, count);
-
-        own[k] = make_float3(position.x, position.y, position.z);
+        own[k] = position_or_nowhere(positions, group * GROUP + k * WARP + lane, count);
         sums[k] = make_float3(0, 0, 0);
     }
 
@@ -53,26 +72,16 @@ __global__ void __launch_bounds__(WARP)
         float3 theirs = {0, 0, 0};
 
         __syncwarp();
-        visitors[lane] = visitors[lane + WARP] = position_or_nowhere(positions, j, count);
+        float3 arrival = position_or_nowhere(positions, j, count);
+        visitors[lane] = visitors[lane + WARP] = make_float4(arrival.x, arrival.y, arrival.z, 0);
         __syncwarp();
-#pragma unroll 2
+#pragma unroll 8
         for (int turn = 0; turn < WARP; turn++) {
             float4 visitor = visitors[lane + turn];
 
 #pragma unroll
-            for (int k = 0; k < BODIES_PER_LANE; k++) {
-                float dx = visitor.x - own[k].x, dy = visitor.y - own[k].y;
-                float dz = visitor.z - own[k].z;
-                float inverse = rsqrtf(fmaf(dz, dz, fmaf(dy, dy, fmaf(dx, dx, SOFTENING))));
-                float weight = inverse * inverse * inverse;
-
-                sums[k].x = fmaf(dx, weight, sums[k].x);
-                sums[k].y = fmaf(dy, weight, sums[k].y);
-                sums[k].z = fmaf(dz, weight, sums[k].z);
-                theirs.x = fmaf(-dx, weight, theirs.x);
-                theirs.y = fmaf(-dy, weight, theirs.y);
-                theirs.z = fmaf(-dz, weight, theirs.z);
-            }
+            for (int k = 0; k < BODIES_PER_LANE; k++)
+                pull(own[k], visitor, sums[k], theirs);
             theirs.x = __shfl_sync(ALL_LANES, theirs.x, lane + 1);
             theirs.y = __shfl_sync(ALL_LANES, theirs.y, lane + 1);
             theirs.z = __shfl_sync(ALL_LANES, theirs.z, lane + 1);
@@ -114,8 +123,8 @@ struct Tuned {
 
 static void launch_pairs(const Tuned *tuned, int first_distance, int distances)
 {
-    sum_pairs<<<dim3(tuned->groups, distances), WARP>>>(tuned->before, tuned->forces, tuned->count,
-                                                        first_distance);
+    sum_pairs<<<dim3(tuned->groups, distances), WARP>>>(&tuned->before->x, tuned->forces,
+                                                        tuned->count, first_distance);
     CUDA_CHECK_LAUNCH();
 }
 

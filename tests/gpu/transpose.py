@@ -13,7 +13,7 @@ CLASSIC = (
 
 VERIFIED = [
     *(f"--variant {variant} --size 1023x1025" for variant in (*CLASSIC, "tuned", "cublas")),
-    *(f"--variant tuned --size {size}" for size in ("1", "2x16", "1028x516", "3x5000001")),
+    *(f"--variant tuned --size {size}" for size in ("1", "2x16", "1032x517", "3x5000001")),
     "--variant padded --size 2x16",
     # More rows of blocks than a grid has.
     "--variant padded --size 5000001x3",
@@ -24,7 +24,7 @@ VERIFIED = [
 FAULTED = ["--variant tuned --size 1023x1025", "--variant padded --size 3001"]
 SANITIZED = [
     "--variant tuned --size 131x197 --loop kernel",
-    "--variant tuned --size 132x196",
+    "--variant tuned --size 136x197",
     "--variant diagonal --size 65x97 --loop kernel",
     "--variant fine-grained --size 65x97",
 ]
