@@ -7,10 +7,6 @@
 
 typedef struct Monitor Monitor;
 
-enum {
-    MONITOR_MOST_READINGS = 256 /* of one trial; a longer one is thinned evenly */
-};
-
 /* NULL for a NULL `gpu`, or one that NVML does not know. Make it once the GPU's lock is held, and
  * keep it for the whole run: it remembers which processes were ours. Free it before the System. */
 Monitor *monitor_new(const System *system, const Gpu *gpu);

@@ -35,6 +35,7 @@ typedef struct {
     const char *code; /* "narrow-link"; never changes */
     char *problem;    /* a sentence */
     char *remedy;     /* a sentence */
+    bool of_gpu;      /* false: of the host */
 } Concern;
 
 /* "cpu" or "cuda". */

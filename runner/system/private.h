@@ -1,0 +1,54 @@
+/* What the files of this folder share. `root` is as in sysroot.h. */
+#pragma once
+
+#include "runner/system/keys.h"
+#include "runner/system/library.h"
+#include "runner/system/nvml.h"
+#include "runner/system/system.h"
+
+struct System {
+    char *root;
+    Backend backend;
+    Facts platform; /* host kind and container */
+    Facts host;     /* empty until system_host */
+    Library cuda;
+    Library nvml; /* all zero unless it started */
+    int nvml_status;
+    char *driver_version; /* at system_open */
+    GPtrArray *gpus;      /* Gpu */
+};
+
+struct GpuHandles {
+    int cuda;
+    NvmlDevice *device; /* NULL if NVML does not know it */
+    NvmlDevice *card;   /* the same, or a MIG slice's parent */
+};
+
+/* system.c: all facts but those of the disk and the GPU. */
+const Facts *system_host(System *system);
+
+/* platform.c */
+void platform_describe(const char *root, Facts *facts);
+bool platform_is_tegra(const char *root);
+
+/* host.c; `facts` already has the platform's. */
+void host_describe(const char *root, Facts *facts);
+
+/* disk.c */
+void disk_describe(const char *root, const char *folder, Facts *facts);
+
+/* toolchain.c */
+void toolchain_describe(const char *root, Facts *facts);
+
+/* driver.c. RUNNER_ERROR_NOT_FOUND if there is no sign of an NVIDIA GPU, else RUNNER_ERROR_UNFIT.
+ */
+bool driver_open(System *system, GError **error);
+
+/* gpu.c */
+Gpu *gpu_open(const System *system, int index, GError **error);
+void gpu_free(void *data);
+bool gpu_is_slice(const Gpu *gpu);
+void gpu_describe(const System *system, const Gpu *gpu, Facts *facts);
+
+/* ceilings.c: sets SYSTEM_PEAK_* and the core count from the GPU's other facts. */
+void ceilings_derive(int architecture, Facts *facts);
