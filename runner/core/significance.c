@@ -46,26 +46,21 @@ Change welch_change(const Moments *before, const Moments *after)
     return change;
 }
 
-static int by_weighted_p(const void *a, const void *b)
+static int by_value(const void *a, const void *b)
 {
-    const Hypothesis *left = a, *right = b;
-    double first = *left->p / left->weight, second = *right->p / right->weight;
+    double left = **(double *const *)a, right = **(double *const *)b;
 
-    return (first > second) - (first < second);
+    return (left > right) - (left < right);
 }
 
-void holm_adjust(Hypothesis *hypotheses, size_t count)
+void holm_adjust(double **p, size_t count)
 {
-    double remaining = 0, highest = 0;
+    double highest = 0;
 
-    if (count == 0)
-        return;
-    qsort(hypotheses, count, sizeof *hypotheses, by_weighted_p);
-    for (size_t i = 0; i < count; i++)
-        remaining += hypotheses[i].weight;
+    if (count > 0)
+        qsort(p, count, sizeof *p, by_value);
     for (size_t i = 0; i < count; i++) {
-        highest = fmax(highest, *hypotheses[i].p * remaining / hypotheses[i].weight);
-        *hypotheses[i].p = fmin(1, highest);
-        remaining -= hypotheses[i].weight;
+        highest = fmax(highest, *p[i] * (double)(count - i));
+        *p[i] = fmin(1, highest);
     }
 }

@@ -14,11 +14,6 @@ typedef struct {
 
 Change welch_change(const Moments *before, const Moments *after);
 
-typedef struct {
-    double *p;
-    double weight; /* its share of the error rate; equal weights give the plain procedure */
-} Hypothesis;
-
-/* Holm's step-down correction (Holm 1979, section 3): replaces each `*p`, none of which may be
- * NAN, by its adjusted value. It reorders `hypotheses`. */
-void holm_adjust(Hypothesis *hypotheses, size_t count);
+/* Holm's step-down correction: replaces each value that `p` points at, none of which may be NAN,
+ * by its adjusted one. It reorders `p`. */
+void holm_adjust(double **p, size_t count);

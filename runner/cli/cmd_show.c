@@ -1,0 +1,44 @@
+#include "runner/cli/output.h"
+#include "runner/cli/print_result.h"
+#include "runner/cli/resolve.h"
+#include "runner/cli/view_flags.h"
+#include "runner/formats/json.h"
+
+static bool run_show(Cli *cli, GError **error)
+{
+    g_auto(ViewFlags) flags = {0};
+    gboolean json = FALSE;
+    const GOptionEntry options[] = {
+        {"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print the result as JSON", NULL},
+        {0},
+    };
+    g_auto(GStrv) names = cli_parse(
+        cli, (const GOptionEntry *[]){options, view_flags_table(&flags), NULL}, 1, 1, error);
+
+    if (!names || !view_flags_read(&flags, error))
+        return false;
+    g_autoptr(Result) result =
+        resolve_result(cli, names[0], json ? LOAD_TRIALS : LOAD_SAMPLES, error);
+    /* The table drops outliers itself, so that it can say how many. */
+    bool transforms = json || flags.view.normalize;
+    if (!result || !(transforms ? view_apply : view_select)(&flags.view, result, error))
+        return false;
+    if (json) {
+        g_autoptr(json_t) document = result_to_json(result);
+        print_json(document);
+    } else {
+        print_result(result, transforms ? NULL : &flags.view);
+    }
+    return true;
+}
+
+const Command command_show = {
+    .name = "show",
+    .topic = TOPIC_RESULTS,
+    .operands = "RESULT",
+    .summary = "Print a result's scores, with bars and warnings",
+    .examples = "  runner show my-result\n"
+                "  runner show composite.xml --only copy,triad --remove-outliers\n",
+    .aliases = (const Alias[]){{"result-file-to-text", NULL}, {0}},
+    .run = run_show,
+};

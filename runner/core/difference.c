@@ -1,0 +1,212 @@
+#include "runner/core/difference.h"
+
+#include <math.h>
+
+#include "runner/core/keys.h"
+#include "runner/core/units.h"
+
+static const double least_clock_change = 0.02;
+
+typedef enum {
+    AS_TEXT,
+    AS_NOTE,
+    AS_BYTES, /* three digits, so that a few kB less after a reboot is no difference */
+    AS_MHZ,
+    AS_WATTS,
+    AS_GB_PER_S,
+    AS_TFLOPS,
+    AS_DIGEST,
+} Form;
+
+typedef struct {
+    const char *key, *label;
+    Cause cause;
+    Form form;
+} Known;
+
+static const Known system_keys[] = {
+    {SYSTEM_GPU, "GPU", CAUSE_HARDWARE, AS_TEXT},
+    {SYSTEM_DRIVER, "Driver", CAUSE_DRIVER, AS_TEXT},
+    {SYSTEM_TOOLKIT, "CUDA toolkit", CAUSE_BUILD, AS_TEXT},
+    {SYSTEM_HOST_KIND, "Host kind", CAUSE_SYSTEM, AS_TEXT},
+    {SYSTEM_CONTAINER, "Container", CAUSE_SYSTEM, AS_TEXT},
+    {SYSTEM_BACKEND, "Back end", CAUSE_HARDWARE, AS_TEXT},
+    {SYSTEM_GPU_MEMORY_BYTES, "GPU memory", CAUSE_NONE, AS_BYTES},
+    {SYSTEM_GPU_L2_BYTES, "L2 cache", CAUSE_NONE, AS_BYTES},
+    {SYSTEM_PEAK_MEMORY, "Memory ceiling", CAUSE_NONE, AS_GB_PER_S},
+    {SYSTEM_PEAK_LINK, "Link ceiling", CAUSE_NONE, AS_GB_PER_S},
+    {SYSTEM_PEAK_FP32, "FP32 ceiling", CAUSE_NONE, AS_TFLOPS},
+    {SYSTEM_PEAK_FP64, "FP64 ceiling", CAUSE_NONE, AS_TFLOPS},
+    {SYSTEM_GPU_SM_CLOCK_MHZ, "Top SM clock", CAUSE_SETTINGS, AS_MHZ},
+    {SYSTEM_GPU_MEMORY_CLOCK_MHZ, "Top memory clock", CAUSE_SETTINGS, AS_MHZ},
+    {SYSTEM_GPU_POWER_LIMIT_W, "Power limit", CAUSE_SETTINGS, AS_WATTS},
+    {SYSTEM_GPU_ECC, "ECC", CAUSE_SETTINGS, AS_TEXT},
+    {SYSTEM_GPU_LINK_GENERATION, "Link generation", CAUSE_SETTINGS, AS_TEXT},
+    {SYSTEM_GPU_LINK_WIDTH, "Link width", CAUSE_SETTINGS, AS_TEXT},
+    {SYSTEM_GPU_NUMA_NODE, "GPU's NUMA node", CAUSE_SETTINGS, AS_TEXT},
+    {SYSTEM_PARALLEL, "GPUs measured at once", CAUSE_SETTINGS, AS_TEXT},
+    {SYSTEM_CPU, "Processor", CAUSE_HARDWARE, AS_TEXT},
+    {SYSTEM_CPU_CORES, "Cores", CAUSE_HARDWARE, AS_TEXT},
+    {SYSTEM_CPU_THREADS, "Threads", CAUSE_HARDWARE, AS_TEXT},
+    {SYSTEM_MEMORY_BYTES, "Memory", CAUSE_HARDWARE, AS_BYTES},
+    {SYSTEM_BOARD, "Motherboard", CAUSE_HARDWARE, AS_TEXT},
+    {SYSTEM_DISK, "Disk", CAUSE_HARDWARE, AS_TEXT},
+    {SYSTEM_FILE_SYSTEM, "File system", CAUSE_SYSTEM, AS_TEXT},
+    {SYSTEM_OS, "OS", CAUSE_SYSTEM, AS_TEXT},
+    {SYSTEM_KERNEL, "Kernel", CAUSE_SYSTEM, AS_TEXT},
+    {SYSTEM_ARCHITECTURE, "Architecture", CAUSE_HARDWARE, AS_TEXT},
+    {SYSTEM_COMPILER, "Compiler", CAUSE_BUILD, AS_TEXT},
+    {SYSTEM_COMPILER_CONFIGURATION, "Compiler configuration", CAUSE_BUILD, AS_NOTE},
+    {SYSTEM_CPU_GOVERNOR, "Processor governor", CAUSE_SETTINGS, AS_NOTE},
+    {SYSTEM_CPU_MICROCODE, "Processor microcode", CAUSE_SYSTEM, AS_NOTE},
+    {SYSTEM_SECURITY, "Security mitigations", CAUSE_SYSTEM, AS_NOTE},
+    {SYSTEM_NUMA_NODES, "NUMA nodes", CAUSE_HARDWARE, AS_NOTE},
+    {SYSTEM_GPU_VBIOS, "VBIOS", CAUSE_HARDWARE, AS_NOTE},
+    {SYSTEM_GPU_CAPABILITY, "Compute capability", CAUSE_NONE, AS_NOTE},
+    {SYSTEM_RUNNER_VERSION, "Runner version", CAUSE_NONE, AS_NOTE},
+};
+
+static const Known entry_keys[] = {
+    {DETAIL_BINARY_SHA256, "Binary", CAUSE_BUILD, AS_DIGEST},
+    {DETAIL_TOOLKIT, "Built with toolkit", CAUSE_BUILD, AS_TEXT},
+    {DETAIL_COMPILER, "Built by", CAUSE_BUILD, AS_TEXT},
+    {DETAIL_BUILD_FLAGS, "Build flags", CAUSE_BUILD, AS_TEXT},
+    {DETAIL_NUMA_NODE, "Buffers' NUMA node", CAUSE_SETTINGS, AS_TEXT},
+    {DETAIL_SM_CLOCK_MHZ, "Measured SM clock", CAUSE_SETTINGS, AS_MHZ},
+    {DETAIL_MEMORY_CLOCK_MHZ, "Measured memory clock", CAUSE_SETTINGS, AS_MHZ},
+};
+
+static char *format_fact(const Facts *facts, const Known *known)
+{
+    const char *text = facts_get(facts, known->key);
+    double number = known->form > AS_NOTE ? facts_number(facts, known->key) : NAN;
+
+    if (!text || (g_str_equal(known->key, SYSTEM_HOST_KIND) && g_str_equal(text, "unknown")))
+        return NULL;
+    if (known->form == AS_DIGEST)
+        return g_utf8_substring(text, 0, MIN(12, g_utf8_strlen(text, -1)));
+    switch (isnan(number) ? AS_TEXT : known->form) {
+    case AS_BYTES:
+        return g_strdup(units_bytes_text(number).text);
+    case AS_MHZ:
+        return g_strdup_printf("%.0f MHz", number);
+    case AS_WATTS:
+        return g_strdup_printf("%.0f W", number);
+    case AS_GB_PER_S:
+        return g_strdup_printf("%s GB/s", text_rounded(number / 1e9).text);
+    case AS_TFLOPS:
+        return g_strdup_printf("%s TFLOP/s", text_rounded(number / 1e12).text);
+    default:
+        return g_strdup(text);
+    }
+}
+
+/* The values' array knows its length, which a SystemFact does not. */
+typedef struct {
+    SystemFact fact;
+    GPtrArray *values;
+} OwnedFact;
+
+static SystemFact *fact_new(const Known *known, unsigned run_count)
+{
+    OwnedFact *owned = g_new(OwnedFact, 1);
+
+    owned->values = g_ptr_array_new_full(run_count, g_free);
+    g_ptr_array_set_size(owned->values, (int)run_count);
+    owned->fact = (SystemFact){
+        .key = known->key,
+        .label = known->label,
+        .cause = known->cause,
+        .is_note = known->form == AS_NOTE,
+        .values = (char **)owned->values->pdata,
+        .differs = g_new0(bool, run_count),
+    };
+    return &owned->fact;
+}
+
+static void fact_free(void *data)
+{
+    OwnedFact *owned = data;
+
+    g_ptr_array_unref(owned->values);
+    g_free(owned->fact.differs);
+    g_free(owned);
+}
+
+/* Returns whether any run knows it. */
+static bool read_systems(const Comparison *comparison, const Known *known, SystemFact *fact)
+{
+    const char *first = NULL;
+
+    for (unsigned i = 0; i < comparison->run_count; i++) {
+        fact->values[i] = format_fact(&comparison->standings[i].run->system, known);
+        first = first ? first : fact->values[i];
+    }
+    for (unsigned i = 0; first && i < comparison->run_count; i++)
+        if (!fact->values[i] && g_str_equal(known->key, SYSTEM_CONTAINER))
+            fact->values[i] = g_strdup("none");
+
+    const char *baseline = fact->values[comparison->baseline];
+    for (unsigned i = 0; first && i < comparison->run_count; i++) {
+        fact->differs[i] = baseline && fact->values[i] && !g_str_equal(baseline, fact->values[i]);
+        fact->varies |= fact->values[i] && !g_str_equal(first, fact->values[i]);
+    }
+    return first;
+}
+
+static bool details_differ(const Known *known, const Facts *before, const Facts *after)
+{
+    const char *old = facts_get(before, known->key), *new = facts_get(after, known->key);
+
+    if (!old || !new || g_str_equal(old, new))
+        return false;
+    return known->form != AS_MHZ ||
+           fabs(facts_number(after, known->key) / facts_number(before, known->key) - 1) >=
+               least_clock_change;
+}
+
+/* Shows the first case that differs; a run that differs only in a later one shows that. */
+static bool read_entries(const Comparison *comparison, const Known *known, SystemFact *fact)
+{
+    const Row *witness = NULL;
+
+    for (unsigned r = 0; r < comparison->row_count; r++) {
+        const Row *row = &comparison->rows[r];
+        for (unsigned i = 0; row->baseline && i < row->measures->len; i++) {
+            const Measure *measure = row_measure_at(row, i);
+            if (fact->differs[measure->run] ||
+                !details_differ(known, &row->baseline->entry->details, &measure->entry->details))
+                continue;
+            fact->differs[measure->run] = fact->varies = true;
+            fact->values[measure->run] = format_fact(&measure->entry->details, known);
+            witness = witness ? witness : row;
+        }
+    }
+    for (unsigned i = 0; witness && i < witness->measures->len; i++) {
+        const Measure *measure = row_measure_at(witness, i);
+        if (!fact->values[measure->run])
+            fact->values[measure->run] = format_fact(&measure->entry->details, known);
+    }
+    return witness;
+}
+
+static void add_facts(GPtrArray *facts, const Comparison *comparison, const Known *keys,
+                      size_t count, bool (*read)(const Comparison *, const Known *, SystemFact *))
+{
+    for (size_t i = 0; i < count; i++) {
+        SystemFact *fact = fact_new(&keys[i], comparison->run_count);
+        if (read(comparison, &keys[i], fact))
+            g_ptr_array_add(facts, fact);
+        else
+            fact_free(fact);
+    }
+}
+
+GPtrArray *system_facts_new(const Comparison *comparison)
+{
+    GPtrArray *facts = g_ptr_array_new_with_free_func(fact_free);
+
+    add_facts(facts, comparison, system_keys, G_N_ELEMENTS(system_keys), read_systems);
+    add_facts(facts, comparison, entry_keys, G_N_ELEMENTS(entry_keys), read_entries);
+    return facts;
+}

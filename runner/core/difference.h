@@ -1,0 +1,28 @@
+/* The systems of a comparison side by side: what they are, and what differs between them. */
+#pragma once
+
+#include "runner/core/compare.h"
+
+/* What a fact belongs to, as a possible cause of a change. */
+typedef enum {
+    CAUSE_NONE, /* it names or dates the machine */
+    CAUSE_HARDWARE,
+    CAUSE_DRIVER,
+    CAUSE_BUILD,
+    CAUSE_SYSTEM,
+    CAUSE_SETTINGS,
+} Cause;
+
+typedef struct {
+    const char *key; /* SYSTEM_*, or DETAIL_* for what entries record */
+    const char *label;
+    Cause cause;
+    bool is_note;  /* long text, or of little interest */
+    char **values; /* for each run, as people read it; NULL if unknown */
+    bool *differs; /* for each run: it and the baseline both know it, and disagree */
+    bool varies;   /* some two runs disagree */
+} SystemFact;
+
+/* SystemFact, for each that some run knows. The entries' build, placement and clocks are among
+ * them only where they differ within a case. */
+GPtrArray *system_facts_new(const Comparison *comparison);

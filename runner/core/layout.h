@@ -1,0 +1,43 @@
+/* A comparison's rows in the order and the groups in which they are shown. */
+#pragma once
+
+#include "runner/core/compare.h"
+
+typedef enum {
+    SECTION_BARS,  /* a profile's options, in one scale */
+    SECTION_SWEEP, /* curves */
+    SECTION_LINES, /* imported line graphs */
+    SECTION_WORDS, /* pass or fail */
+} SectionKind;
+
+typedef struct {
+    unsigned row;
+    char *name;     /* what tells it from the others of its section; a point's is its curve's */
+    unsigned curve; /* from 0; a sweep's items are in order of curve, then of x */
+    double x;
+} Item;
+
+typedef struct {
+    SectionKind kind;
+    const Case *first;
+    char *title;
+    char *subtitle; /* what all its descriptions share; may be "" */
+    GArray *items;  /* Item */
+} Section;
+
+/* Section. It holds for any comparison of the same result. A stand-in follows its original. */
+GPtrArray *layout_new(const Comparison *comparison);
+
+static inline const Item *section_item_at(const Section *section, unsigned index)
+{
+    return &g_array_index(section->items, Item, index);
+}
+
+/* The numbers of a line graph's entry; NAN for what is none. */
+GArray *entry_series(const Entry *entry);
+
+typedef struct {
+    double minimum, mean, maximum;
+} SeriesRange;
+
+SeriesRange series_range(const GArray *series);
