@@ -76,6 +76,8 @@
 #define DETAIL_CHECK_TOLERANCE "check_tolerance"
 #define DETAIL_WORKING_SET_BYTES "working_set_bytes"
 #define DETAIL_LIMITED_BY "limited_by"
+#define DETAIL_DEVICE_S "device_s" /* the last trial's timed region, by each clock */
+#define DETAIL_HOST_S "host_s"
 #define DETAIL_NUMA_NODE "numa_node"
 #define DETAIL_MINIMUM "min_result" /* what the test itself gave as its lowest and highest */
 #define DETAIL_MAXIMUM "max_result"

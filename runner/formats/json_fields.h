@@ -1,5 +1,5 @@
 /* Reads an object's members by type. An absent or null member is unknown; a member of the wrong
- * type sets `fault`, if it is the first. For the JSON reader only. */
+ * type sets `fault`, if it is the first. */
 #pragma once
 
 #include "runner/util/json.h"

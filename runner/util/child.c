@@ -119,13 +119,14 @@ static gboolean on_output(int fd G_GNUC_UNUSED, GIOCondition condition G_GNUC_UN
     return collect_output(watch) != 0;
 }
 
-static void check_watched_file(Watch *watch)
+static void check_watched_files(Watch *watch)
 {
-    const char *path = watch->spec->watched_path;
+    const char *const paths[] = {watch->spec->watched_path, watch->spec->other_watched_path};
     struct stat status;
 
-    if (path && stat(path, &status) == 0 && (size_t)status.st_size > LIMIT_LOG_BYTES)
-        stop_group(watch, CHILD_FLOODED);
+    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++)
+        if (paths[i] && stat(paths[i], &status) == 0 && (size_t)status.st_size > LIMIT_LOG_BYTES)
+            stop_group(watch, CHILD_FLOODED);
 }
 
 static gboolean on_tick(void *data)
@@ -133,7 +134,7 @@ static gboolean on_tick(void *data)
     Watch *watch = data;
     const ChildSpec *spec = watch->spec;
 
-    check_watched_file(watch);
+    check_watched_files(watch);
     if (interrupt_requested())
         stop_group(watch, CHILD_SIGNALLED);
     if (spec->timeout_s > 0 && elapsed_s(watch) > spec->timeout_s)
@@ -176,7 +177,7 @@ static void wait_for_exit(Watch *watch, GPid pid)
                G_SOURCE_FUNC(on_output), watch);
     while (!watch->exited)
         g_main_context_iteration(context, TRUE);
-    check_watched_file(watch);
+    check_watched_files(watch);
     if (piped || watch->stopped_at_s > 0)
         kill(-watch->group, SIGKILL);
     while (collect_output(watch) > 0)

@@ -10,6 +10,7 @@ typedef struct {
     const char *folder;             /* NULL: ours */
     double timeout_s;               /* 0: none */
     const char *watched_path;       /* a file it writes, held to LIMIT_LOG_BYTES like its output */
+    const char *other_watched_path;
     /* For hooks that start a daemon: output goes to `watched_path`, not through a pipe that would
      * close on the daemon, and the group lives on after a normal exit. */
     bool may_leave_daemons;

@@ -1,0 +1,100 @@
+#include "runner/exec/interpret.h"
+
+#include <math.h>
+
+#include "runner/exec/report.h"
+#include "runner/util/file.h"
+#include "runner/util/text.h"
+
+void outcome_clear(Outcome *outcome)
+{
+    g_clear_pointer(&outcome->reason, g_free);
+    g_clear_pointer(&outcome->observations, g_ptr_array_unref);
+}
+
+static void give_up(Outcome *outcome, Status status, const char *reason)
+{
+    if (outcome->status != STATUS_OK)
+        return;
+    outcome->status = status;
+    text_assign(&outcome->reason, reason);
+}
+
+/* Returns why it gave no samples, or NULL. */
+static char *read_log(const Job *job, const char *description, const TrialOutput *output,
+                      GPtrArray *observations)
+{
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(GPtrArray) samples = profile_read_samples(job->profile, job->arguments, description,
+                                                        output->log, output->wall_s, &cause);
+
+    for (unsigned i = 0; samples && i < samples->len; i++)
+        observations_add_sample(observations, g_ptr_array_index(samples, i));
+    if (samples)
+        return NULL;
+    bool printed_instead = g_bytes_get_size(output->log) == 0 && output->output->len > 0;
+    return g_strconcat(cause->message,
+                       printed_instead ? " (only $LOG_FILE is read, and it wrote to stdout)" : "",
+                       NULL);
+}
+
+static void apply_overrides(const Facts *overrides, Observation *observation)
+{
+    const char *scale = facts_get(overrides, "pts-results-scale");
+    const char *proportion = facts_get(overrides, "pts-results-proportion");
+
+    if (scale)
+        text_assign(&observation->scale, scale);
+    if (proportion)
+        text_assign(&observation->proportion, proportion);
+}
+
+/* The test's own reason says more than an exit status does. A trial in which no case has a score
+ * takes the status of its worst. */
+static void settle(Outcome *outcome, const char *no_number)
+{
+    const Observation *worst = NULL;
+    bool any_score = false;
+
+    for (unsigned i = 0; i < outcome->observations->len; i++) {
+        Observation *each = g_ptr_array_index(outcome->observations, i);
+        if (isnan(each->value) && !each->text && outcome->status == STATUS_OK)
+            observation_give_up(each, STATUS_FAILED, text_or(no_number, "it gave no number"));
+        any_score |= each->status == STATUS_OK;
+        if (each->status != STATUS_OK && (!worst || each->status < worst->status))
+            worst = each;
+    }
+    if (worst && worst->status == STATUS_FAILED && outcome->status == STATUS_FAILED)
+        text_assign(&outcome->reason, worst->reason);
+    if (!any_score)
+        give_up(outcome, worst ? worst->status : STATUS_FAILED, worst ? worst->reason : no_number);
+    for (unsigned i = 0; i < outcome->observations->len && outcome->status != STATUS_OK; i++)
+        observation_give_up(g_ptr_array_index(outcome->observations, i), outcome->status,
+                            outcome->reason);
+}
+
+Outcome trial_interpret(const TrialSetup *setup, const TrialOutput *output)
+{
+    const Job *job = setup->job;
+    Outcome outcome = {.observations = observations_new()};
+    g_autofree char *description = environment_expand_description(
+        setup->environment,
+        text_or(facts_get(&output->overrides, "pts-test-description"), job->description));
+    const ReportContext context = {description, job->profile->scale, job->profile->proportion,
+                                   setup->system};
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(json_t) report =
+        report_parse(bytes_text(output->report), g_bytes_get_size(output->report), &cause);
+    g_autofree char *no_number = NULL;
+
+    give_up(&outcome, output->status, output->reason);
+    if (cause)
+        give_up(&outcome, STATUS_FAILED, cause->message);
+    if (!report_has_values(report))
+        no_number = read_log(job, description, output, outcome.observations);
+    report_apply(report, &context, outcome.observations);
+    for (unsigned i = 0; i < outcome.observations->len; i++)
+        apply_overrides(&output->overrides, g_ptr_array_index(outcome.observations, i));
+    settle(&outcome, no_number);
+    return outcome;
+}

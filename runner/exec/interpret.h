@@ -1,0 +1,15 @@
+/* From what a trial left behind to what it says of each case. */
+#pragma once
+
+#include "runner/exec/trial.h"
+
+typedef struct {
+    Status status; /* of the whole trial; if not ok, no observation is */
+    char *reason;
+    GPtrArray *observations; /* Observation; may be empty if the status is not ok */
+} Outcome;
+
+Outcome trial_interpret(const TrialSetup *setup, const TrialOutput *output);
+
+void outcome_clear(Outcome *outcome);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Outcome, outcome_clear)

@@ -1,0 +1,20 @@
+/* Runs a plan's trials, committing each as it ends. */
+#pragma once
+
+#include "runner/exec/install.h"
+#include "runner/exec/session.h"
+
+typedef struct {
+    const Session *session;
+    const Gpu *gpu; /* NULL on the cpu back end */
+    const Plan *plan;
+    Result *result;
+    Run *run;
+    const Environment *environment;
+    GHashTable *installations; /* Profile to Installation, for each job that can run */
+    const char *scratch;
+} Measuring;
+
+/* The caller holds the device's lock. A job that gives no score is no error; false means that the
+ * run cannot go on. */
+bool measure_plan(const Measuring *measuring, GError **error);

@@ -1,0 +1,30 @@
+/* What one trial says of one of its cases: from its report, its log, or both. */
+#pragma once
+
+#include "runner/core/plausibility.h"
+#include "runner/core/result.h"
+#include "runner/profile/parser.h"
+
+typedef struct {
+    char *description, *scale, *proportion, *display_format;
+    double value; /* NAN with `text`, or with no score */
+    char *text;
+    Status status;
+    char *reason;
+    Verified verified;
+    bool secondary;
+    double share_of_peak;
+    Warnings warnings;
+    Facts traits, details;
+} Observation;
+
+/* An empty array that frees its Observations. */
+GPtrArray *observations_new(void);
+
+/* Appends one that is ok and has no value yet. NULL text stands for "". */
+Observation *observations_add(GPtrArray *observations, const char *description, const char *scale,
+                              const char *proportion);
+Observation *observations_add_sample(GPtrArray *observations, const Sample *sample);
+
+/* The first reason stands. */
+void observation_give_up(Observation *observation, Status status, const char *reason);

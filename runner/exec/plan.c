@@ -1,0 +1,152 @@
+#include "runner/exec/plan.h"
+
+#include "runner/util/limits.h"
+#include "runner/util/text.h"
+
+static void job_free(Job *job)
+{
+    g_free(job->profile_id);
+    g_free(job->arguments);
+    g_free(job->description);
+    g_free(job->reason);
+    g_ptr_array_unref(job->originals);
+    g_free(job);
+}
+
+Plan *plan_new(const char *backend, const TrialPolicy *policy)
+{
+    Plan *plan = g_new(Plan, 1);
+
+    *plan = (Plan){
+        .jobs = g_ptr_array_new_with_free_func((GDestroyNotify)job_free),
+        .policy = *policy,
+        .backend = g_strdup(backend),
+        .job_by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+    };
+    return plan;
+}
+
+void plan_free(Plan *plan)
+{
+    if (!plan)
+        return;
+    g_ptr_array_unref(plan->jobs);
+    g_hash_table_unref(plan->job_by_name);
+    g_free(plan->backend);
+    g_free(plan);
+}
+
+Job *plan_add_job(Plan *plan, const Profile *profile, const char *profile_id, const char *arguments,
+                  const char *description)
+{
+    g_autofree char *name =
+        g_strjoin("\n", profile_id, text_or(arguments, ""), text_or(description, ""), NULL);
+    Job *job = g_hash_table_lookup(plan->job_by_name, name);
+
+    if (job)
+        return job;
+    job = g_new(Job, 1);
+    *job = (Job){.profile = profile, .originals = g_ptr_array_new_with_free_func(g_free)};
+    text_assign(&job->profile_id, profile_id);
+    text_assign(&job->arguments, text_or(arguments, ""));
+    text_assign(&job->description, text_or(description, ""));
+    g_ptr_array_add(plan->jobs, job);
+    g_hash_table_insert(plan->job_by_name, g_steal_pointer(&name), job);
+    return job;
+}
+
+void job_give_up(Job *job, Status verdict, const char *reason)
+{
+    if (job->verdict != STATUS_OK)
+        return;
+    job->verdict = verdict;
+    text_assign(&job->reason, reason);
+}
+
+char *job_name(const Job *job)
+{
+    bool is_ours = job->profile && job->profile->origin <= ORIGIN_SHIPPED;
+    const char *name = is_ours ? job->profile->name : job->profile_id;
+
+    return *job->description ? g_strdup_printf("%s (%s)", name, job->description) : g_strdup(name);
+}
+
+static bool add_combination(Plan *plan, const Profile *profile, const char *arguments,
+                            const char *description, const char *obstacle, GError **error)
+{
+    Job *job = plan_add_job(plan, profile, profile->id, arguments, description);
+
+    if (job->profile && !g_str_equal(job->profile->folder, profile->folder))
+        return error_set(error, RUNNER_ERROR_INPUT, "%s and %s are both %s; rename one of them",
+                         job->profile->folder, profile->folder, profile->id);
+    if (plan->jobs->len > LIMIT_COMBINATIONS)
+        return error_set(error, RUNNER_ERROR_LIMIT,
+                         "that is more than the limit of %d option combinations; narrow them with "
+                         "--option",
+                         LIMIT_COMBINATIONS);
+    if (obstacle)
+        job_give_up(job, STATUS_SKIPPED, obstacle);
+    return true;
+}
+
+bool plan_add_profile(Plan *plan, const Profile *profile, const Choices *choices, GError **error)
+{
+    g_autofree char *obstacle = profile_obstacle(profile, plan->backend);
+    g_autoptr(GError) cause = NULL;
+    Choices here = *choices;
+
+    here.backend = plan->backend;
+    g_autoptr(GPtrArray) combinations = combinations_expand(profile, &here, &cause);
+    if (obstacle && (!combinations || combinations->len == 0))
+        return add_combination(plan, profile, NULL, profile->subtitle, obstacle, error);
+    if (!combinations) {
+        g_propagate_error(error, g_steal_pointer(&cause));
+        return false;
+    }
+    for (unsigned i = 0; i < combinations->len; i++) {
+        const Combination *each = g_ptr_array_index(combinations, i);
+        if (!add_combination(plan, profile, each->arguments, each->description, obstacle, error))
+            return false;
+    }
+    return true;
+}
+
+static bool add_suite_item(Plan *plan, const SuiteItem *item, const Choices *choices,
+                           GError **error)
+{
+    Choices here = *choices;
+
+    if (!item->profile) {
+        job_give_up(plan_add_job(plan, NULL, item->test, item->arguments, item->description),
+                    STATUS_FAILED, item->fault->message);
+        return true;
+    }
+    if (item->arguments) {
+        g_autofree char *obstacle = profile_obstacle(item->profile, plan->backend);
+        return add_combination(plan, item->profile, item->arguments, item->description, obstacle,
+                               error);
+    }
+    here.selection = (const char *const *)item->selection;
+    here.default_entries = item->default_entries;
+    return plan_add_profile(plan, item->profile, &here, error);
+}
+
+bool plan_add_suite(Plan *plan, const Suite *suite, const Choices *choices, GError **error)
+{
+    for (unsigned i = 0; i < suite->items->len; i++)
+        if (!add_suite_item(plan, g_ptr_array_index(suite->items, i), choices, error))
+            return false;
+    return true;
+}
+
+GPtrArray *plan_profiles(const Plan *plan)
+{
+    GPtrArray *profiles = g_ptr_array_new();
+
+    for (unsigned i = 0; i < plan->jobs->len; i++) {
+        const Job *job = plan_job_at(plan, i);
+        if (job->verdict == STATUS_OK && !g_ptr_array_find(profiles, job->profile, NULL))
+            g_ptr_array_add(profiles, (Profile *)job->profile);
+    }
+    return profiles;
+}

@@ -1,0 +1,98 @@
+/* A plan as stored. Later releases must go on reading it. */
+#include "runner/exec/plan.h"
+#include "runner/util/json.h"
+#include "runner/util/text.h"
+
+static const char *const role_names[] = {
+    [ROLE_OWN] = "own",
+    [ROLE_SAME_WORK] = "same-work",
+    [ROLE_BESIDE] = "beside",
+};
+
+static json_t *job_to_json(const Job *job)
+{
+    bool by_folder = job->profile && job->profile->origin == ORIGIN_FOLDER;
+    /* As a URI, since a path need not be UTF-8. */
+    g_autofree char *folder =
+        by_folder ? g_filename_to_uri(job->profile->folder, NULL, NULL) : NULL;
+    json_t *originals = json_array();
+
+    for (unsigned i = 0; i < job->originals->len; i++)
+        json_array_append_new(originals, json_string(g_ptr_array_index(job->originals, i)));
+    return json_pack("{ss ss* ss ss so ss ss ss*}", "profile", job->profile_id, "folder", folder,
+                     "arguments", job->arguments, "description", job->description, "originals",
+                     originals, "role", role_names[job->role], "verdict", status_name(job->verdict),
+                     "reason", job->reason);
+}
+
+char *plan_to_text(const Plan *plan)
+{
+    json_t *jobs = json_array();
+
+    for (unsigned i = 0; i < plan->jobs->len; i++)
+        json_array_append_new(jobs, job_to_json(plan_job_at(plan, i)));
+    g_autoptr(json_t) document = json_pack(
+        "{ss si sf sf so}", "backend", plan->backend, "runs", plan->policy.runs, "timeout_s",
+        plan->policy.timeout_s, "time_budget_s", plan->policy.time_budget_s, "jobs", jobs);
+    return g_string_free(json_to_text(document, false), FALSE);
+}
+
+static const Profile *reload_profile(Catalog *catalog, const char *id, const char *uri,
+                                     GError **error)
+{
+    g_autofree char *folder = uri ? g_filename_from_uri(uri, NULL, NULL) : NULL;
+    const Profile *profile = folder ? catalog_find_profile(catalog, folder, error)
+                                    : catalog_find_for_result(catalog, id, error);
+
+    if (!profile || g_str_equal(profile->id, id))
+        return profile;
+    error_set(error, RUNNER_ERROR_NOT_FOUND, "the run began with %s, which is now %s", id,
+              profile->id);
+    return NULL;
+}
+
+static bool read_job(Plan *plan, json_t *object, Catalog *catalog, GError **error)
+{
+    const char *id, *folder = NULL, *arguments, *description, *role, *verdict, *reason = NULL;
+    json_t *originals;
+
+    if (json_unpack(object, "{ss s?s ss ss so ss ss s?s}", "profile", &id, "folder", &folder,
+                    "arguments", &arguments, "description", &description, "originals", &originals,
+                    "role", &role, "verdict", &verdict, "reason", &reason) != 0)
+        return error_set(error, RUNNER_ERROR_INPUT, "a job of the stored plan is damaged");
+    Job *job = plan_add_job(plan, NULL, id, arguments, description);
+    status_from_name(verdict, &job->verdict);
+    text_assign(&job->reason, reason);
+    for (JobRole each = 0; each < G_N_ELEMENTS(role_names); each++)
+        if (g_str_equal(role, role_names[each]))
+            job->role = each;
+    for (size_t i = 0; i < json_array_size(originals); i++)
+        g_ptr_array_add(job->originals,
+                        g_strdup(text_or(json_string_value(json_array_get(originals, i)), "")));
+    /* A job that gives no score needs its profile only for a title, and must not fetch it. */
+    if (job->verdict == STATUS_OK)
+        return (job->profile = reload_profile(catalog, id, folder, error));
+    if (job->originals->len == 0 && job->verdict == STATUS_SKIPPED)
+        job->profile = reload_profile(catalog, id, folder, NULL);
+    return true;
+}
+
+Plan *plan_from_text(const char *text, Catalog *catalog, GError **error)
+{
+    g_autoptr(json_t) document = json_loads(text, 0, NULL);
+    TrialPolicy policy;
+    const char *backend;
+    json_t *jobs;
+
+    if (json_unpack(document, "{ss si sF sF so}", "backend", &backend, "runs", &policy.runs,
+                    "timeout_s", &policy.timeout_s, "time_budget_s", &policy.time_budget_s, "jobs",
+                    &jobs) != 0) {
+        error_set(error, RUNNER_ERROR_INPUT, "the stored plan is damaged");
+        return NULL;
+    }
+    g_autoptr(Plan) plan = plan_new(backend, &policy);
+    for (size_t i = 0; i < json_array_size(jobs); i++)
+        if (!read_job(plan, json_array_get(jobs, i), catalog, error))
+            return NULL;
+    return g_steal_pointer(&plan);
+}

@@ -1,0 +1,266 @@
+#include "runner/exec/session.h"
+
+#include <string.h>
+
+#include "runner/core/keys.h"
+#include "runner/exec/measure.h"
+#include "runner/exec/plan_result.h"
+#include "runner/util/file.h"
+#include "runner/util/text.h"
+#include "runner/util/version.h"
+
+/* It holds no host or user name, as results get shared. */
+static char *default_label(const Facts *system)
+{
+    const char *device = text_or(facts_get(system, SYSTEM_GPU), facts_get(system, SYSTEM_CPU));
+    const char *driver = facts_get(system, SYSTEM_DRIVER);
+    GString *label = g_string_new(text_or(device, "cpu"));
+
+    g_string_replace(label, "NVIDIA ", "", 1);
+    if (driver)
+        g_string_append_printf(label, ", %s", driver);
+    if (facts_is(system, SYSTEM_HOST_KIND, "wsl2"))
+        g_string_append(label, ", WSL2");
+    return g_string_free(label, FALSE);
+}
+
+static void take_snapshot(const Session *session, const Gpu *gpu, Facts *facts)
+{
+    system_snapshot(session->system, gpu, session->settings->home, facts);
+    facts_set(facts, SYSTEM_BACKEND, backend_name(system_backend(session->system)));
+    facts_set(facts, SYSTEM_RUNNER_VERSION, RUNNER_VERSION);
+}
+
+GPtrArray *session_add_runs(const Session *session, Result *result, const GPtrArray *gpus,
+                            const char *label, const char *command_line)
+{
+    GPtrArray *runs = g_ptr_array_new();
+
+    for (unsigned i = 0; i < MAX(1, gpus->len); i++) {
+        const Gpu *gpu = gpus->len > 0 ? g_ptr_array_index(gpus, i) : NULL;
+        g_auto(Facts) snapshot = {0};
+        take_snapshot(session, gpu, &snapshot);
+        g_autofree char *stem = label ? g_strdup(label) : default_label(&snapshot);
+        g_autofree char *numbered =
+            gpus->len > 1 ? g_strdup_printf("%s gpu%d", stem, gpu->index) : NULL;
+        Run *run = result_add_run(result, NULL, text_or(numbered, stem));
+        run->partial = true;
+        run->duration_s = 0;
+        text_assign(&run->time, text_utc_now().text);
+        facts_update(&run->system, &snapshot);
+        facts_set(&run->system, SYSTEM_COMMAND, command_line);
+        g_ptr_array_add(runs, run);
+    }
+    return runs;
+}
+
+Result *session_store(const Session *session, const Result *draft, GPtrArray *runs,
+                      const Plan *plan, GError **error)
+{
+    g_autofree char *text = plan_to_text(plan);
+
+    resultdb_begin(session->db, RESULTDB_WRITE);
+    bool stored = resultdb_store(session->db, draft, NULL, error);
+    for (unsigned i = 0; i < runs->len && stored; i++)
+        stored = resultdb_record(session->db, draft, runs->pdata[i], NULL, NULL, text, error);
+    g_autoptr(Result) result =
+        stored ? resultdb_load(session->db, draft->id, LOAD_TRIALS, error) : NULL;
+    if (!resultdb_end(session->db, result != NULL, error) || !result)
+        return NULL;
+    for (unsigned i = 0; i < runs->len; i++)
+        runs->pdata[i] = result_find_run(result, ((Run *)runs->pdata[i])->uuid);
+    return g_steal_pointer(&result);
+}
+
+static bool refuse_change(const char *what, const char *then, const char *now, GError **error)
+{
+    return error_set(error, RUNNER_ERROR_UNFIT,
+                     "the %s has changed since the run began (%s, now %s), and one run never mixes "
+                     "two systems; start a new one with 'runner benchmark'",
+                     what, text_or(then, "none"), text_or(now, "none"));
+}
+
+/* Sets `*gpu` to the one that the run began on. */
+static bool check_same_system(const Session *session, const Run *run, const Gpu **gpu,
+                              GError **error)
+{
+    static const char *const watched[][2] = {
+        {SYSTEM_BACKEND, "back end"},    {SYSTEM_MACHINE_ID, "machine"},
+        {SYSTEM_HOST_KIND, "host kind"}, {SYSTEM_CPU, "processor"},
+        {SYSTEM_KERNEL, "kernel"},       {SYSTEM_GPU, "GPU"},
+        {SYSTEM_DRIVER, "driver"},       {SYSTEM_GPU_VBIOS, "VBIOS"},
+        {SYSTEM_GPU_ECC, "ECC mode"},    {SYSTEM_GPU_POWER_LIMIT_W, "power limit"},
+        {SYSTEM_TOOLKIT, "toolkit"},     {SYSTEM_COMPILER, "compiler"},
+    };
+    g_autoptr(GPtrArray) gpus =
+        system_select_gpus(session->system, facts_get(&run->system, SYSTEM_GPU_UUID), error);
+    g_auto(Facts) now = {0};
+
+    if (!gpus)
+        return false;
+    *gpu = gpus->len > 0 ? g_ptr_array_index(gpus, 0) : NULL;
+    take_snapshot(session, *gpu, &now);
+    for (size_t i = 0; i < G_N_ELEMENTS(watched); i++) {
+        const char *then = facts_get(&run->system, watched[i][0]);
+        if (!facts_is(&now, watched[i][0], then))
+            return refuse_change(watched[i][1], then, facts_get(&now, watched[i][0]), error);
+    }
+    return true;
+}
+
+static bool check_same_binary(const Measuring *at, const Profile *profile,
+                              const Installation *installation, GError **error)
+{
+    const char *now = facts_get(&installation->details, DETAIL_BINARY_SHA256);
+
+    for (unsigned i = 0; i < at->result->cases->len; i++) {
+        const Case *c = result_case_at(at->result, i);
+        const Entry *entry = case_find_entry(c, at->run);
+        const char *then = entry ? facts_get(&entry->details, DETAIL_BINARY_SHA256) : NULL;
+        if (then && g_strcmp0(then, now) != 0 &&
+            g_str_equal(text_or(facts_get(&entry->details, DETAIL_MEASURED_WITH), c->profile),
+                        profile->id))
+            return refuse_change("binary", then, now, error);
+    }
+    return true;
+}
+
+static void give_up_profile(const Measuring *at, const Profile *profile, const GError *cause)
+{
+    size_t length = strcspn(cause->message, "\n");
+    g_autofree char *reason = g_strndup(cause->message, length);
+
+    if (cause->message[length])
+        progress_note(at->session->progress, "%s: %s", profile->id, cause->message);
+    for (unsigned i = 0; i < at->plan->jobs->len; i++)
+        if (plan_job_at(at->plan, i)->profile == profile)
+            job_give_up(plan_job_at(at->plan, i),
+                        error_is(cause, RUNNER_ERROR_UNFIT) ? STATUS_SKIPPED : STATUS_FAILED,
+                        reason);
+}
+
+/* A profile that does not install costs only its own jobs, unless the run has trials already: it
+ * installed then, so something has changed. */
+static bool install_missing(const Measuring *at, GError **error)
+{
+    const InstallSpec spec = {.settings = at->session->settings,
+                              .environment = at->environment,
+                              .progress = at->session->progress};
+    g_autoptr(GPtrArray) profiles = plan_profiles(at->plan);
+
+    for (unsigned i = 0; i < profiles->len; i++) {
+        Profile *profile = g_ptr_array_index(profiles, i);
+        g_autoptr(GError) cause = NULL;
+        if (g_hash_table_contains(at->installations, profile))
+            continue;
+        Installation *installation = install_profile(profile, &spec, &cause);
+        if (installation) {
+            g_hash_table_insert(at->installations, profile, installation);
+            if (!check_same_binary(at, profile, installation, error))
+                return false;
+        } else if (error_is(cause, RUNNER_ERROR_INTERRUPTED) || at->run->trials->len > 0) {
+            g_propagate_prefixed_error(error, g_steal_pointer(&cause), "%s: ", profile->id);
+            return false;
+        } else {
+            give_up_profile(at, profile, cause);
+        }
+    }
+    return true;
+}
+
+static bool install_plan(const Measuring *at, Plan *plan, GError **error)
+{
+    if (!install_missing(at, error))
+        return false;
+    plan_add_counterparts(plan, at->result, at->session->catalog);
+    if (!install_missing(at, error))
+        return false;
+    g_autofree char *text = plan_to_text(plan);
+    return resultdb_record(at->session->db, at->result, at->run, NULL, NULL, text, error);
+}
+
+/* The lock is the machine's, whatever the user or the home; TMPDIR would differ between jobs. */
+static Lock *lock_device(const Session *session, const Gpu *gpu, GError **error)
+{
+    const char *device = gpu ? gpu->uuid : "cpu";
+    g_autofree char *path =
+        g_strdup_printf("%s/runner-%s.lock", text_or(g_getenv("RUNNER_LOCK_DIR"), "/tmp"), device);
+
+    return lock_wait(path, LOCK_MODE_EXCLUSIVE, gpu ? gpu->uuid : "the processor",
+                     session->progress, error);
+}
+
+static void tell_concerns(const Session *session, const Gpu *gpu)
+{
+    g_autoptr(GPtrArray) concerns = system_concerns(session->system, gpu);
+
+    for (unsigned i = 0; i < concerns->len; i++) {
+        const Concern *concern = g_ptr_array_index(concerns, i);
+        progress_note(session->progress, "Warning: %s %s", concern->problem, concern->remedy);
+    }
+}
+
+static bool finish_in(const Session *session, Result *result, Run *run, const char *scratch,
+                      GError **error)
+{
+    g_autofree char *text = resultdb_load_plan(session->db, run->uuid, error);
+    g_autoptr(Plan) plan = text ? plan_from_text(text, session->catalog, error) : NULL;
+    const Gpu *gpu = NULL;
+
+    if (!plan || !check_same_system(session, run, &gpu, error))
+        return false;
+    g_autoptr(Environment) environment =
+        environment_new(session->settings, &run->system, plan->backend, NULL);
+    g_autoptr(GHashTable) installations =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)installation_free);
+    const Measuring at = {session, gpu, plan, result, run, environment, installations, scratch};
+    /* Before the builds, which would disturb another runner's trials. */
+    g_autoptr(Lock) device = lock_device(session, gpu, error);
+
+    if (!device || !install_plan(&at, plan, error))
+        return false;
+    tell_concerns(session, gpu);
+    if (!measure_plan(&at, error))
+        return false;
+    run->partial = false;
+    return resultdb_record(session->db, result, run, NULL, NULL, NULL, error);
+}
+
+bool session_finish_run(const Session *session, Result *result, Run *run, GError **error)
+{
+    /* The UUID may come from an imported file, so it is not trusted as a name. */
+    g_autofree char *name = g_compute_checksum_for_string(G_CHECKSUM_SHA1, run->uuid, -1);
+    g_autofree char *scratch = g_build_filename(session->settings->home, "running", name, NULL);
+    g_autofree char *lock_path = g_build_filename(scratch, "lock", NULL);
+    g_autoptr(Lock) lock =
+        file_make_folder(scratch, error) ? lock_try(lock_path, LOCK_MODE_EXCLUSIVE, error) : NULL;
+
+    if (!lock) {
+        if (error && error_is(*error, RUNNER_ERROR_CONFLICT))
+            g_prefix_error(error, "the run '%s' is still going on: ", run->label);
+        return false;
+    }
+    bool finished = finish_in(session, result, run, scratch, error);
+    file_remove_tree(scratch, NULL);
+    return finished;
+}
+
+bool session_check_runs(const Result *result, const GPtrArray *runs, GError **error)
+{
+    unsigned counts[STATUS_SKIPPED + 1] = {0};
+
+    for (unsigned i = 0; i < result->cases->len; i++) {
+        for (unsigned r = 0; r < runs->len; r++) {
+            const Entry *entry = case_find_entry(result_case_at(result, i), runs->pdata[r]);
+            if (entry)
+                counts[entry->status]++;
+        }
+    }
+    unsigned failed = counts[STATUS_FAILED] + counts[STATUS_TIMEOUT];
+    if (failed > 0)
+        return error_set(error, RUNNER_ERROR_FAILED,
+                         "%u of %u cases gave no score; see 'runner log %s --failed'", failed,
+                         failed + counts[STATUS_OK], result->id);
+    return counts[STATUS_OK] > 0 || runs->len == 0 ||
+           error_set(error, RUNNER_ERROR_FAILED, "nothing was measured: every case was skipped");
+}

@@ -1,0 +1,35 @@
+/* Measuring on this machine. A run is first stored as partial, with its plan, and then finished; a
+ * resumed run takes the same second step. */
+#pragma once
+
+#include "resultdb/resultdb.h"
+#include "runner/exec/plan.h"
+#include "runner/system/system.h"
+
+/* All borrowed. */
+typedef struct {
+    const Settings *settings;
+    const Progress *progress;
+    ResultDb *db;
+    System *system;
+    Catalog *catalog;
+} Session;
+
+/* Adds a partial run with a snapshot for each of `gpus`, or one if there are none, and returns them
+ * (unref the array). It stores nothing yet. A NULL `label` is made from the device, its driver and
+ * the host kind; with several GPUs, each label ends in its index. */
+GPtrArray *session_add_runs(const Session *session, Result *result, const GPtrArray *gpus,
+                            const char *label, const char *command_line);
+
+/* Stores `draft`, with `plan` for each of its new `runs`. Returns it as stored, with its trials,
+ * and points `runs` into that. */
+Result *session_store(const Session *session, const Result *draft, GPtrArray *runs,
+                      const Plan *plan, GError **error);
+
+/* Installs and measures what the stored run still lacks, and marks it complete. `result` must have
+ * its trials loaded. Cases without a score are no error. RUNNER_ERROR_UNFIT if the system or a
+ * binary is not the one that the run began with. */
+bool session_finish_run(const Session *session, Result *result, Run *run, GError **error);
+
+/* False, with RUNNER_ERROR_FAILED, if a case of the Runs failed, or there are Runs but no score. */
+bool session_check_runs(const Result *result, const GPtrArray *runs, GError **error);

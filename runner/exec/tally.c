@@ -1,0 +1,337 @@
+#include "runner/exec/tally.h"
+
+#include <math.h>
+
+#include "runner/core/keys.h"
+#include "runner/core/telemetry.h"
+#include "runner/util/text.h"
+
+static void tally_free(Tally *tally)
+{
+    g_ptr_array_unref(tally->cases);
+    g_free(tally);
+}
+
+static Entry *enter(Tally *tally, Case *c)
+{
+    if (!g_ptr_array_find(tally->cases, c, NULL))
+        g_ptr_array_add(tally->cases, c);
+    return case_add_entry(c, tally->run);
+}
+
+static Entry *entry_at(const Tally *tally, unsigned index)
+{
+    return case_find_entry(g_ptr_array_index(tally->cases, index), tally->run);
+}
+
+static void count_trial(Tally *tally, const Trial *trial)
+{
+    tally->trials++;
+    tally->wall_s += trial->wall_s;
+    tally->ended |= trial->status != STATUS_OK;
+}
+
+static char *name_of(const char *profile, const char *arguments, const char *description)
+{
+    return g_strjoin("\n", text_or(profile, ""), text_or(arguments, ""), text_or(description, ""),
+                     NULL);
+}
+
+/* An entry belongs to the job whose trial gave its first sample. */
+static void find_entries(const Result *result, Run *run, Tally **tally_by_trial)
+{
+    for (unsigned i = 0; i < result->cases->len; i++) {
+        Case *c = result_case_at(result, i);
+        const Entry *entry = case_find_entry(c, run);
+        unsigned first = entry && entry->sample_trials && entry->sample_trials->len > 0
+                             ? g_array_index(entry->sample_trials, unsigned, 0)
+                             : 0;
+        if (first <= run->trials->len && tally_by_trial[first])
+            enter(tally_by_trial[first], c);
+    }
+}
+
+GPtrArray *tallies_new(const Plan *plan, Result *result, Run *run)
+{
+    GPtrArray *tallies = g_ptr_array_new_with_free_func((GDestroyNotify)tally_free);
+    g_autoptr(GHashTable) by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autofree Tally **by_trial = g_new0(Tally *, run->trials->len + 1);
+
+    for (unsigned i = 0; i < plan->jobs->len; i++) {
+        const Job *job = plan_job_at(plan, i);
+        Tally *tally = g_new(Tally, 1);
+        *tally = (Tally){.job = job, .result = result, .run = run, .cases = g_ptr_array_new()};
+        g_ptr_array_add(tallies, tally);
+        g_hash_table_insert(by_name, name_of(job->profile_id, job->arguments, job->description),
+                            tally);
+    }
+    for (unsigned i = 0; i < run->trials->len; i++) {
+        const Trial *trial = run_trial_at(run, i);
+        g_autofree char *name = name_of(trial->profile, trial->arguments, trial->description);
+        by_trial[i + 1] = g_hash_table_lookup(by_name, name);
+        if (by_trial[i + 1])
+            count_trial(by_trial[i + 1], trial);
+    }
+    find_entries(result, run, by_trial);
+    return tallies;
+}
+
+static Case *first_original(const Tally *tally)
+{
+    const GPtrArray *keys = tally->job->originals;
+
+    return keys->len > 0 ? result_find_case(tally->result, g_ptr_array_index(keys, 0)) : NULL;
+}
+
+static Case *add_own_case(const Tally *tally, const CaseSpec *spec, const Facts *traits)
+{
+    unsigned known = tally->result->cases->len;
+    Case *c = result_add_case(tally->result, spec);
+    const Case *original = first_original(tally);
+
+    if (tally->result->cases->len == known)
+        return c;
+    facts_update(&c->traits, traits);
+    if (tally->job->role != ROLE_OWN && original)
+        facts_set(&c->traits, TRAIT_BESIDE, original->key);
+    return c;
+}
+
+static Case *case_for(const Tally *tally, const TrialSetup *setup, const TrialOutput *output,
+                      const Observation *observation)
+{
+    const Profile *profile = tally->job->profile;
+    g_autofree char *arguments =
+        environment_expand_arguments(setup->environment, tally->job->arguments);
+    const CaseSpec spec = {
+        .profile = profile->id,
+        .title = profile->title,
+        .app_version =
+            text_or(facts_get(&output->overrides, "pts-test-version"), profile->app_version),
+        .arguments = arguments,
+        .description = observation->description,
+        .scale = observation->scale,
+        .proportion = observation->proportion,
+        .display_format = observation->display_format,
+    };
+
+    if (tally->job->role == ROLE_SAME_WORK && !observation->secondary && first_original(tally))
+        return first_original(tally);
+    return add_own_case(tally, &spec, &observation->traits);
+}
+
+static void keep_extreme(Facts *details, const Facts *before, const char *key,
+                         double (*extreme)(double, double))
+{
+    facts_set_number(details, key, extreme(facts_number(details, key), facts_number(before, key)));
+}
+
+static void add_details(Entry *entry, const Observation *observation, const TrialSetup *setup,
+                        const TrialOutput *output)
+{
+    const char *footnote = facts_get(&output->overrides, "pts-footnote");
+    g_auto(Facts) before = {0};
+
+    facts_update(&before, &entry->details);
+    facts_update(&entry->details, &setup->installation->details);
+    facts_update(&entry->details, &observation->details);
+    keep_extreme(&entry->details, &before, DETAIL_CHECK_ERROR, fmax);
+    keep_extreme(&entry->details, &before, DETAIL_MAXIMUM, fmax);
+    keep_extreme(&entry->details, &before, DETAIL_MINIMUM, fmin);
+    if (footnote)
+        facts_set(&entry->details, DETAIL_FOOTNOTE, footnote);
+}
+
+static Quantifier quantifier_of(const Profile *profile, const TrialOutput *output)
+{
+    const char *word = facts_get(&output->overrides, "pts-results-quantifier");
+
+    if (!word)
+        return profile->quantifier;
+    return g_ascii_strcasecmp(word, "MAX") == 0   ? QUANTIFIER_MAX
+           : g_ascii_strcasecmp(word, "MIN") == 0 ? QUANTIFIER_MIN
+                                                  : QUANTIFIER_MEAN;
+}
+
+static void add_sample(const Case *c, Entry *entry, const Observation *observation,
+                       const Trial *trial, Quantifier quantifier)
+{
+    double share = observation->share_of_peak;
+    double ceiling = observation->value * (case_direction(c) < 0 ? share : 1 / share);
+
+    if (observation->text) {
+        if (g_strcmp0(entry->text, "FAIL") != 0) /* one failure fails a pass/fail case */
+            text_assign(&entry->text, observation->text);
+        return;
+    }
+    entry_add_sample(entry, observation->value, trial->sequence);
+    if (quantifier != QUANTIFIER_MEAN)
+        entry->stated_value =
+            (quantifier == QUANTIFIER_MAX ? fmax : fmin)(entry->stated_value, observation->value);
+    if (isnan(entry->ceiling))
+        entry->ceiling = ceiling;
+    else if (!isnan(ceiling))
+        entry->ceiling += (ceiling - entry->ceiling) / entry->samples->len;
+}
+
+static void take_score(Entry *entry, Status status, const char *reason)
+{
+    if (entry->status != STATUS_OK)
+        return;
+    entry->status = status;
+    text_assign(&entry->error, reason);
+    if (entry->verified == VERIFIED_YES)
+        entry->verified = VERIFIED_UNKNOWN;
+}
+
+static Case *observe(Tally *tally, const TrialSetup *setup, const TrialOutput *output,
+                     const Observation *observation, const Trial *trial)
+{
+    Case *c = case_for(tally, setup, output, observation);
+    Entry *entry = enter(tally, c);
+    bool is_first = entry->samples->len == 0 && !entry->text;
+
+    /* What stands in a same-work case until its first trial is the original's skip. */
+    if (is_first && tally->job->role == ROLE_SAME_WORK && c == first_original(tally)) {
+        facts_set(&entry->details, DETAIL_MEASURED_WITH, tally->job->profile_id);
+        entry->status = STATUS_OK;
+        g_clear_pointer(&entry->error, g_free);
+    }
+    add_details(entry, observation, setup, output);
+    entry->warnings |= observation->warnings | trial->warnings;
+    if (is_first || (observation->verified != VERIFIED_YES && entry->verified != VERIFIED_NO))
+        entry->verified = observation->verified;
+    if (observation->status == STATUS_OK)
+        add_sample(c, entry, observation, trial, quantifier_of(tally->job->profile, output));
+    else
+        take_score(entry, observation->status, observation->reason);
+    return c;
+}
+
+static void observe_all(Tally *tally, const TrialSetup *setup, const TrialOutput *output,
+                        const GPtrArray *observations, const Trial *trial)
+{
+    g_autofree Case **cases = g_new(Case *, observations->len);
+    const Case *primary = NULL;
+
+    for (unsigned i = 0; i < observations->len; i++) {
+        const Observation *observation = g_ptr_array_index(observations, i);
+        cases[i] = observe(tally, setup, output, observation, trial);
+        if (!primary && !observation->secondary)
+            primary = cases[i];
+    }
+    for (unsigned i = 0; primary && i < observations->len; i++)
+        if (((Observation *)g_ptr_array_index(observations, i))->secondary && cases[i] != primary)
+            text_assign(&cases[i]->parent, primary->key);
+}
+
+void tally_add_trial(Tally *tally, const TrialSetup *setup, const TrialOutput *output,
+                     const Outcome *outcome, Trial *trial, bool ignored)
+{
+    bool failed = outcome->status != STATUS_OK;
+    bool has_entries = tally->cases->len > 0 || tally->job->originals->len > 0;
+
+    text_assign(&trial->profile, tally->job->profile_id);
+    text_assign(&trial->arguments, tally->job->arguments);
+    text_assign(&trial->description, tally->job->description);
+    text_assign(&trial->error, outcome->reason);
+    trial->status = outcome->status;
+    trial->wall_s = output->wall_s;
+    count_trial(tally, trial);
+
+    /* A test that dies early may report its failure under no case's name. That must not make a
+     * case of its own beside the real ones. */
+    const Observation *only =
+        outcome->observations->len == 1 ? g_ptr_array_index(outcome->observations, 0) : NULL;
+    bool is_nameless = failed && has_entries && only && only->verified == VERIFIED_UNKNOWN;
+    if (failed ? !is_nameless : !ignored)
+        observe_all(tally, setup, output, outcome->observations, trial);
+    if (failed)
+        tally_give_up(tally, outcome->status, outcome->reason);
+}
+
+static void enter_without_samples(Tally *tally)
+{
+    const Job *job = tally->job;
+    const Profile *profile = job->profile;
+    CaseSpec spec = {.profile = job->profile_id,
+                     .title = job->profile_id,
+                     .arguments = job->arguments,
+                     .description = job->description};
+
+    for (unsigned i = 0; i < job->originals->len && job->role == ROLE_OWN; i++) {
+        Case *c = result_find_case(tally->result, g_ptr_array_index(job->originals, i));
+        if (c)
+            enter(tally, c);
+    }
+    if (profile)
+        spec = (CaseSpec){profile->id,         profile->title,         profile->app_version,
+                          job->arguments,      job->description,       profile->scale,
+                          profile->proportion, profile->display_format};
+    if (tally->cases->len == 0)
+        enter(tally, add_own_case(tally, &spec, &(Facts){0}));
+}
+
+void tally_give_up(Tally *tally, Status status, const char *reason)
+{
+    if (tally->cases->len == 0)
+        enter_without_samples(tally);
+    for (unsigned i = 0; i < tally->cases->len; i++)
+        take_score(entry_at(tally, i), status, reason);
+    tally->ended = true;
+}
+
+static bool entry_is_noisy(const Entry *entry)
+{
+    Moments moments = stats_moments((const double *)entry->samples->data, entry->samples->len);
+
+    return entry->status == STATUS_OK && stats_is_noisy(&moments);
+}
+
+bool tally_is_noisy(const Tally *tally)
+{
+    for (unsigned i = 0; i < tally->cases->len; i++)
+        if (!((Case *)g_ptr_array_index(tally->cases, i))->parent &&
+            entry_is_noisy(entry_at(tally, i)))
+            return true;
+    return false;
+}
+
+static void close_entry(Entry *entry, unsigned counted, bool cut_short)
+{
+    const GArray *samples = entry->samples;
+    double drift = stats_drift_percent((const double *)samples->data, samples->len);
+
+    if (!entry->text && samples->len < counted) {
+        g_autofree char *reason = g_strdup_printf("%u of its %u trials gave no number for it",
+                                                  counted - samples->len, counted);
+        take_score(entry, STATUS_FAILED, reason);
+    }
+    if (entry->status != STATUS_OK)
+        return;
+    telemetry_summarize(entry);
+    if (entry_is_noisy(entry) || (cut_short && samples->len == 1))
+        entry->warnings |= warning_bit(WARNING_NOISY);
+    if (drift != 0) {
+        entry->warnings |= warning_bit(WARNING_DRIFT);
+        facts_setf(&entry->details, DETAIL_DRIFT_PERCENT, "%.2f", drift);
+    }
+}
+
+void tally_close(Tally *tally, unsigned counted, bool cut_short)
+{
+    const Profile *profile = tally->job->profile;
+    bool too_short = tally->wall_s < profile->minimum_length_s;
+    bool too_long = profile->maximum_length_s > 0 && tally->wall_s > profile->maximum_length_s;
+
+    if (too_short || too_long) {
+        g_autofree char *reason = g_strdup_printf(
+            "its trials took %s, and the profile's %s is %g s", text_duration(tally->wall_s).text,
+            too_short ? "MinimumLength" : "MaximumLength",
+            too_short ? profile->minimum_length_s : profile->maximum_length_s);
+        if (!tally->ended)
+            tally_give_up(tally, STATUS_FAILED, reason);
+    }
+    for (unsigned i = 0; i < tally->cases->len; i++)
+        close_entry(entry_at(tally, i), counted, cut_short);
+}

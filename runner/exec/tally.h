@@ -1,0 +1,31 @@
+/* One job's trials so far, and the entries that they make in a run. */
+#pragma once
+
+#include "runner/exec/interpret.h"
+
+typedef struct {
+    const Job *job;
+    Result *result;
+    Run *run;
+    GPtrArray *cases; /* Case, borrowed: those in which it has an entry */
+    unsigned trials;  /* ignored and failed ones too */
+    double wall_s;    /* of those */
+    bool ended;       /* a trial gave no score, so there will be no more */
+} Tally;
+
+/* A Tally for each job of `plan`, caught up with the trials that `run` already has. */
+GPtrArray *tallies_new(const Plan *plan, Result *result, Run *run);
+
+/* Fills in `trial` and counts it. Its samples go to the entries unless it is `ignored`. */
+void tally_add_trial(Tally *tally, const TrialSetup *setup, const TrialOutput *output,
+                     const Outcome *outcome, Trial *trial, bool ignored);
+
+/* Takes the score from all of its entries, making one if it has none yet. */
+void tally_give_up(Tally *tally, Status status, const char *reason);
+
+/* Whether a case that is not secondary needs more trials. */
+bool tally_is_noisy(const Tally *tally);
+
+/* After its last trial, of which `counted` were not ignored: what only the whole series can show.
+ */
+void tally_close(Tally *tally, unsigned counted, bool cut_short);
