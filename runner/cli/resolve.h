@@ -2,7 +2,19 @@
 #pragma once
 
 #include "runner/cli/cli.h"
+#include "runner/remote/endpoint.h"
 
-/* An id or name in this home, a file, a folder holding one, a URL, an id on the user's server, or
- * an OpenBenchmarking id. It stores nothing. RUNNER_ERROR_NOT_FOUND if it is none of these. */
+/* An id or name in this home, a file, a folder holding one, a URL, a name that PTS saved, an id on
+ * the user's server, or an OpenBenchmarking id. It stores nothing. RUNNER_ERROR_NOT_FOUND if it is
+ * none of these. */
 Result *resolve_result(Cli *cli, const char *name, LoadDepth depth, GError **error);
+
+/* The same for a command that has ENDPOINT_OPTIONS. It completes `server` when it needs it. */
+Result *resolve_result_with(Cli *cli, Endpoint *server, const char *name, LoadDepth depth,
+                            GError **error);
+
+/* Only a URL, or an id that is not looked for on this machine. */
+Result *resolve_remote(Cli *cli, Endpoint *server, const char *name, GError **error);
+
+/* Only a stored result, for a command that changes it. A name that several have is an error. */
+Result *resolve_stored(ResultDb *db, const char *name, GError **error);

@@ -1,5 +1,5 @@
-/* CSV (RFC 4180, UTF-8) with a header row and the same columns for every result. Text that a
- * spreadsheet would run as a formula gets an apostrophe in front. */
+/* CSV in UTF-8, with a header row and the same columns for every result. Text that a spreadsheet
+ * would run as a formula gets an apostrophe in front. */
 #pragma once
 
 #include "runner/core/result.h"
@@ -7,5 +7,5 @@
 /* A row for each entry. */
 GString *result_to_csv(const Result *result);
 
-/* A row for each sample, and for each point of a line graph. */
+/* A row for each sample. */
 GString *result_to_raw_csv(const Result *result);

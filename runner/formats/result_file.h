@@ -13,7 +13,7 @@ Result *result_parse(const void *data, size_t size, const char *source, GError *
 /* A file, or a folder that holds one result. RUNNER_ERROR_NOT_FOUND if there is neither. */
 Result *result_read(const char *path, GError **error);
 
-/* The paths of the result files in a folder and below it, sorted. A folder with a composite.xml
- * gives only that. Elsewhere a file counts if it is named *.xml or *.json, with or without .gz,
+/* The paths of the result files in a folder and below it, sorted. Of the files beside a
+ * composite.xml none counts. Elsewhere one does if it is named *.xml or *.json, gzipped or not,
  * and is not plainly something else, such as a profile. */
 GPtrArray *result_find_files(const char *folder);

@@ -37,8 +37,12 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(HttpResponse, http_response_clear)
 bool http_send(const HttpRequest *request, HttpResponse *response, GError **error);
 
 /* The same into a file. What `path` holds already is taken for the start of the reply, and stays
- * after a failure, so that a later call resumes: pass a temporary name, then check and rename it. */
+ * after a failure, so that a later call resumes: pass a temporary name, then check and rename it.
+ */
 bool http_download(const HttpRequest *request, const char *path, GError **error);
 
 /* Whether it starts with http:// or https://. */
 bool http_is_url(const char *text);
+
+/* The URL without its user name and password, for messages. Free it. */
+char *http_shown_url(const char *url);

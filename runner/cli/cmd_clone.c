@@ -1,0 +1,32 @@
+#include "runner/cli/resolve.h"
+#include "runner/cli/storing.h"
+
+static bool run_clone(Cli *cli, GError **error)
+{
+    g_auto(Endpoint) server = {0};
+    gboolean as_json = FALSE;
+    const GOptionEntry options[] = {
+        ENDPOINT_OPTIONS(&server),
+        {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print what was stored as JSON", NULL},
+        {0},
+    };
+    g_auto(GStrv) names = cli_parse(cli, (const GOptionEntry *[]){options, NULL}, 1, 1, error);
+    g_autoptr(Result) result = names ? resolve_remote(cli, &server, names[0], error) : NULL;
+    Stored stored;
+
+    if (!result || !store_foreign(cli, &result, &stored, error))
+        return false;
+    report_stored(result, stored, as_json);
+    return true;
+}
+
+const Command command_clone = {
+    .name = "clone",
+    .topic = TOPIC_SHARE,
+    .operands = "ID",
+    .summary = "Store a result from your server, from OpenBenchmarking or from a URL",
+    .examples = "  runner clone 261225-3f9a1c07be --server https://results.example.org\n"
+                "  runner clone 2006243-NE-WSL2NVIDI61\n",
+    .aliases = (const Alias[]){{"clone-result", NULL}, {0}},
+    .run = run_clone,
+};

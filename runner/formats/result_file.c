@@ -1,0 +1,167 @@
+#include "runner/formats/result_file.h"
+
+#include <string.h>
+
+#include "runner/formats/composite.h"
+#include "runner/formats/composite_file.h"
+#include "runner/formats/json.h"
+#include "runner/formats/result_limits.h"
+#include "runner/util/file.h"
+#include "runner/util/gzip.h"
+#include "runner/util/text.h"
+
+static bool looks_like_json(const char *text, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        if (!strchr(" \t\r\n\xEF\xBB\xBF\xFE\xFF", text[i])) /* byte-order marks, and NUL */
+            return text[i] == '{' || text[i] == '[';
+    return false;
+}
+
+static size_t count_members(const json_t *objects, const char *key)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < json_array_size(objects); i++)
+        count += json_array_size(json_object_get(json_array_get(objects, i), key));
+    return count;
+}
+
+static Result *parse_json(const char *text, size_t size, const char *source, GError **error)
+{
+    g_autoptr(json_t) document = limit_parse_json(text, size, source, error);
+    const json_t *runs = json_object_get(document, "runs");
+    const json_t *cases = json_object_get(document, "cases");
+
+    if (!document ||
+        !limit_check_count(json_array_size(runs), LIMIT_RESULT_RUNS, "runs", source, error) ||
+        !limit_check_count(json_array_size(cases), LIMIT_RESULT_CASES, "cases", source, error) ||
+        !limit_check_count(count_members(cases, "entries"), LIMIT_RESULT_ENTRIES, "entries", source,
+                           error) ||
+        !limit_check_count(count_members(runs, "trials"), LIMIT_RESULT_ENTRIES, "trials", source,
+                           error))
+        return NULL;
+    return result_from_json(document, source, error);
+}
+
+static GBytes *unzipped(const void *data, size_t size, const char *source, GError **error)
+{
+    GBytes *bytes = gzip_has_magic(data, size) ? gzip_expand(data, size, LIMIT_RESULT_BYTES, error)
+                                               : g_bytes_new_static(data, size);
+
+    if (!bytes)
+        g_prefix_error(error, "%s: ", source);
+    return bytes;
+}
+
+Result *result_parse(const void *data, size_t size, const char *source, GError **error)
+{
+    g_autoptr(GBytes) bytes = limit_check_count(size, LIMIT_RESULT_BYTES, "bytes", source, error)
+                                  ? unzipped(data, size, source, error)
+                                  : NULL;
+
+    if (!bytes)
+        return NULL;
+    const char *text = g_bytes_get_data(bytes, &size);
+    Result *result = looks_like_json(text, size)
+                         ? parse_json(text, size, source, error)
+                         : result_parse_composite(text, size, source, error);
+    if (result && text_is_empty(result->name))
+        text_assign(&result->name, "untitled");
+    return result;
+}
+
+/* A damaged result is not "something else": it is worth naming to the user. */
+static bool is_something_else(const char *path)
+{
+    g_autoptr(GBytes) file = file_read(path, LIMIT_RESULT_BYTES, NULL);
+    g_autoptr(GBytes) bytes =
+        file ? unzipped(bytes_text(file), g_bytes_get_size(file), path, NULL) : NULL;
+    size_t size;
+
+    if (!bytes)
+        return false;
+    const char *text = g_bytes_get_data(bytes, &size);
+    if (!looks_like_json(text, size))
+        return composite_file_is_other_xml(text, size);
+    return !memmem(text, size, "\"format\"", strlen("\"format\"")) ||
+           !memmem(text, size, "\"runs\"", strlen("\"runs\""));
+}
+
+static bool is_result_file(const char *path)
+{
+    static const char *const endings[] = {".xml", ".json", ".xml.gz", ".json.gz"};
+    g_autofree char *lower = g_ascii_strdown(path, -1);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++)
+        if (g_str_has_suffix(lower, endings[i]))
+            return g_file_test(path, G_FILE_TEST_IS_REGULAR) && !is_something_else(path);
+    return false;
+}
+
+/* PTS keeps logs beside it, and its oldest versions the parts from which it was joined. */
+static char *find_composite(const char *folder)
+{
+    static const char *const names[] = {"composite.xml", "composite.xml.gz"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        g_autofree char *path = g_build_filename(folder, names[i], NULL);
+        if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+            return g_steal_pointer(&path);
+    }
+    return NULL;
+}
+
+static void find_files(const char *folder, bool descend, GPtrArray *found)
+{
+    char *composite = find_composite(folder);
+    g_auto(GStrv) names = file_list_folder(folder);
+
+    if (composite)
+        g_ptr_array_add(found, composite);
+    for (char **name = names; *name; name++) {
+        g_autofree char *path = g_build_filename(folder, *name, NULL);
+        g_autofree char *inner = find_composite(path);
+        bool is_plain_folder =
+            g_file_test(path, G_FILE_TEST_IS_DIR) && !g_file_test(path, G_FILE_TEST_IS_SYMLINK);
+        if (descend && is_plain_folder && **name != '.')
+            find_files(path, true, found);
+        else if (descend && inner) /* a link is followed one step only, so none can loop */
+            g_ptr_array_add(found, g_steal_pointer(&inner));
+        else if (!composite && is_result_file(path))
+            g_ptr_array_add(found, g_steal_pointer(&path));
+    }
+}
+
+GPtrArray *result_find_files(const char *folder)
+{
+    GPtrArray *found = g_ptr_array_new_with_free_func(g_free);
+
+    find_files(folder, true, found);
+    return found;
+}
+
+static char *only_file_in(const char *folder, GError **error)
+{
+    g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func(g_free);
+
+    find_files(folder, false, found);
+    if (found->len == 1)
+        return g_ptr_array_steal_index(found, 0);
+    if (found->len == 0)
+        error_set(error, RUNNER_ERROR_NOT_FOUND, "the folder %s holds no result file", folder);
+    else
+        error_set(error, RUNNER_ERROR_INPUT,
+                  "the folder %s holds %u result files; name one, or import them all", folder,
+                  found->len);
+    return NULL;
+}
+
+Result *result_read(const char *path, GError **error)
+{
+    g_autofree char *file =
+        g_file_test(path, G_FILE_TEST_IS_DIR) ? only_file_in(path, error) : g_strdup(path);
+    g_autoptr(GBytes) bytes = file ? file_read(file, LIMIT_RESULT_BYTES, error) : NULL;
+
+    return bytes ? result_parse(bytes_text(bytes), g_bytes_get_size(bytes), file, error) : NULL;
+}

@@ -1,0 +1,19 @@
+/* Limits on what one result file may hold, besides LIMIT_RESULT_BYTES. Small markup can stand for
+ * a large structure, and these keep the reading of any file under 2 GiB of memory. */
+#pragma once
+
+#include "runner/util/json.h"
+#include "runner/util/limits.h"
+
+#define LIMIT_RESULT_RUNS 100000
+#define LIMIT_RESULT_CASES 100000
+#define LIMIT_RESULT_ENTRIES 1000000
+#define LIMIT_RESULT_SAMPLES 20000000
+#define LIMIT_JSON_MEMORY_BYTES (900 * MIB) /* the values of one JSON text, once parsed */
+
+/* RUNNER_ERROR_LIMIT if `count` is past `limit`. `what` is a plural. */
+bool limit_check_count(size_t count, size_t limit, const char *what, const char *source,
+                       GError **error);
+
+/* json_parse, within LIMIT_JSON_MEMORY_BYTES. */
+json_t *limit_parse_json(const char *text, size_t size, const char *source, GError **error);

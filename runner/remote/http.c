@@ -1,0 +1,353 @@
+#include "runner/remote/http.h"
+
+#include <curl/curl.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "runner/util/interrupt.h"
+#include "runner/util/json.h"
+#include "runner/util/limits.h"
+#include "runner/util/text.h"
+#include "runner/util/version.h"
+
+enum {
+    DEFAULT_ATTEMPTS = 4,
+    DEFAULT_TIMEOUT_S = 60,
+    LONGEST_CONNECT_S = 15,
+    LONGEST_WAIT_S = 120,
+    MOST_REDIRECTS = 10,
+    SLOWEST_BYTES_PER_S = 30,
+    REFUSAL_BYTES = 1 << 16, /* kept of a reply that is not 2xx */
+};
+
+typedef struct {
+    const HttpRequest *request;
+    char *shown_url; /* without a password */
+    CURL *curl;
+    struct curl_slist *headers;
+    char cause[CURL_ERROR_SIZE];
+    const char *path;
+    FILE *file; /* NULL: the reply goes to `body` */
+    GString *body;
+    size_t limit_bytes;
+    size_t offset;   /* where this attempt resumes */
+    size_t received; /* in this attempt */
+    bool too_large;
+    gint64 started_us;
+} Transfer;
+
+static void transfer_clear(Transfer *transfer)
+{
+    curl_easy_cleanup(transfer->curl);
+    curl_slist_free_all(transfer->headers);
+    if (transfer->file)
+        fclose(transfer->file);
+    if (transfer->body)
+        g_string_free(transfer->body, TRUE);
+    g_free(transfer->shown_url);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Transfer, transfer_clear)
+
+bool http_is_url(const char *text)
+{
+    return g_ascii_strncasecmp(text, "http://", strlen("http://")) == 0 ||
+           g_ascii_strncasecmp(text, "https://", strlen("https://")) == 0;
+}
+
+char *http_shown_url(const char *url)
+{
+    g_autoptr(GUri) parts = g_uri_parse(url, G_URI_FLAGS_ENCODED | G_URI_FLAGS_PARSE_RELAXED, NULL);
+
+    return parts ? g_uri_to_string_partial(parts, G_URI_HIDE_USERINFO) : g_strdup(url);
+}
+
+void http_response_clear(HttpResponse *response)
+{
+    g_clear_pointer(&response->body, g_bytes_unref);
+}
+
+static double seconds_from(const char *variable, double usual)
+{
+    double seconds;
+
+    return text_to_double(g_getenv(variable), &seconds) ? CLAMP(seconds, 0, 86400) : usual;
+}
+
+static long status_of(const Transfer *transfer)
+{
+    long status = 0;
+
+    curl_easy_getinfo(transfer->curl, CURLINFO_RESPONSE_CODE, &status);
+    return status;
+}
+
+static bool is_success(long status)
+{
+    return status / 100 == 2;
+}
+
+static size_t receive(char *block, size_t one G_GNUC_UNUSED, size_t size, void *data)
+{
+    Transfer *transfer = data;
+
+    if (!is_success(status_of(transfer))) {
+        g_string_append_len(transfer->body, block, (gssize)size);
+        return transfer->body->len < REFUSAL_BYTES ? size : 0;
+    }
+    transfer->too_large = transfer->offset + transfer->received + size > transfer->limit_bytes;
+    if (transfer->too_large)
+        return 0;
+    transfer->received += size;
+    if (transfer->file)
+        return fwrite(block, 1, size, transfer->file);
+    g_string_append_len(transfer->body, block, (gssize)size);
+    return size;
+}
+
+static int report_progress(void *data, curl_off_t total, curl_off_t done, curl_off_t total_up,
+                           curl_off_t done_up)
+{
+    Transfer *transfer = data;
+    double elapsed_s = (double)(g_get_monotonic_time() - transfer->started_us) / G_USEC_PER_SEC;
+    bool sending = done_up < total_up;
+    double moved = (double)(sending ? done_up : done), due = (double)(sending ? total_up : total);
+    double offset = (double)transfer->offset;
+
+    if (elapsed_s > 0.3) {
+        g_autofree char *size = g_format_size((guint64)(offset + moved));
+        g_autofree char *text = g_strdup_printf("%s %s (%s)", sending ? "Sending to" : "Fetching",
+                                                transfer->shown_url, size);
+        progress_status(transfer->request->progress, text,
+                        due > 0 ? (offset + moved) / (offset + due) : NAN,
+                        due > 0 && moved > 0 ? elapsed_s * (due - moved) / moved : NAN);
+    }
+    return interrupt_requested();
+}
+
+static void set_protocols(CURL *curl, bool only_https)
+{
+#if LIBCURL_VERSION_NUM >= 0x075500
+    curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, only_https ? "https" : "http,https");
+#else
+    curl_easy_setopt(curl, CURLOPT_PROTOCOLS, CURLPROTO_HTTPS | (only_https ? 0L : CURLPROTO_HTTP));
+#endif
+}
+
+static void set_transport(Transfer *transfer)
+{
+    const HttpRequest *request = transfer->request;
+    long timeout_s = MAX(1, lround(seconds_from("RUNNER_HTTP_TIMEOUT", DEFAULT_TIMEOUT_S)));
+    CURL *curl = transfer->curl;
+
+    /* Mirrors do redirect to plain http, and a download has its checksum; other replies do not. */
+    set_protocols(curl, !transfer->file && g_ascii_strncasecmp(request->url, "https", 5) == 0);
+    curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L);
+    curl_easy_setopt(curl, CURLOPT_MAXREDIRS, (long)MOST_REDIRECTS);
+    curl_easy_setopt(curl, CURLOPT_POSTREDIR, (long)(CURL_REDIR_POST_301 | CURL_REDIR_POST_302));
+    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, MIN(timeout_s, (long)LONGEST_CONNECT_S));
+    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, timeout_s);
+    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, (long)SLOWEST_BYTES_PER_S);
+    if (request->cacert)
+        curl_easy_setopt(curl, CURLOPT_CAINFO, request->cacert);
+    if (!transfer->file)
+        curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "");
+    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, transfer->cause);
+    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, transfer);
+    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, report_progress);
+    curl_easy_setopt(curl, CURLOPT_XFERINFODATA, transfer);
+    curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
+}
+
+static void set_request(Transfer *transfer)
+{
+    const HttpRequest *request = transfer->request;
+    CURL *curl = transfer->curl;
+
+    curl_easy_setopt(curl, CURLOPT_URL, request->url);
+    curl_easy_setopt(curl, CURLOPT_USERAGENT, "runner/" RUNNER_VERSION);
+    curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request->method);
+    if (request->body) {
+        curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request->body_size);
+        curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request->body);
+    }
+    for (const char *const *line = request->headers; line && *line; line++)
+        transfer->headers = curl_slist_append(transfer->headers, *line);
+    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, transfer->headers);
+    if (request->token) { /* libcurl keeps credentials from any other host, port or scheme */
+        curl_easy_setopt(curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
+        curl_easy_setopt(curl, CURLOPT_XOAUTH2_BEARER, request->token);
+    }
+}
+
+static bool check_request(const HttpRequest *request, GError **error)
+{
+    if (!http_is_url(request->url))
+        return error_set(error, RUNNER_ERROR_INPUT, "'%s' is not an http:// or https:// URL",
+                         request->url);
+    for (const char *at = request->token; at && *at; at++)
+        if (!g_ascii_isgraph(*at))
+            return error_set(error, RUNNER_ERROR_INPUT,
+                             "the token holds a space, a line break or a non-ASCII character");
+    if (request->cacert && access(request->cacert, R_OK) != 0)
+        return error_set_errno(error, RUNNER_ERROR_INPUT, "cannot read the certificates in %s",
+                               request->cacert);
+    return true;
+}
+
+static CURLcode perform(Transfer *transfer)
+{
+    transfer->offset = transfer->file ? (size_t)ftello(transfer->file) : 0;
+    transfer->received = 0;
+    transfer->started_us = g_get_monotonic_time();
+    g_string_truncate(transfer->body, 0);
+    curl_easy_setopt(transfer->curl, CURLOPT_RESUME_FROM_LARGE, (curl_off_t)transfer->offset);
+    CURLcode code = curl_easy_perform(transfer->curl);
+    progress_status(transfer->request->progress, NULL, NAN, NAN);
+    if (transfer->file)
+        fflush(transfer->file);
+    return code;
+}
+
+static CURLcode attempt(Transfer *transfer)
+{
+    CURLcode code = perform(transfer);
+    long status = status_of(transfer);
+
+    if (transfer->offset == 0 ||
+        !(status == 416 || (code == CURLE_RANGE_ERROR && is_success(status))))
+        return code;
+    /* The server cannot resume, or its file is not the one that we began. */
+    rewind(transfer->file);
+    return ftruncate(fileno(transfer->file), 0) == 0 ? perform(transfer) : CURLE_WRITE_ERROR;
+}
+
+static bool may_pass(CURLcode code, long status)
+{
+    if (status >= 400)
+        return status == 408 || status == 429 || status == 500 || (status >= 502 && status <= 504);
+    return code == CURLE_COULDNT_CONNECT || code == CURLE_OPERATION_TIMEDOUT ||
+           code == CURLE_GOT_NOTHING || code == CURLE_SEND_ERROR || code == CURLE_RECV_ERROR ||
+           code == CURLE_PARTIAL_FILE || code == CURLE_HTTP2 || code == CURLE_HTTP2_STREAM;
+}
+
+static bool explain_status(const Transfer *transfer, long status, GError **error)
+{
+    g_autoptr(json_t) reply = json_parse(transfer->body->str, transfer->body->len, "", NULL);
+    const char *reason = json_get_text(reply, "error");
+
+    return error_set(error,
+                     status == 404 || status == 410 ? RUNNER_ERROR_NOT_FOUND : RUNNER_ERROR_FAILED,
+                     "%s answered with HTTP status %ld%s%.500s", transfer->shown_url, status,
+                     reason ? ": " : "", text_or(reason, ""));
+}
+
+static bool judge(const Transfer *transfer, CURLcode code, GError **error)
+{
+    long status = status_of(transfer);
+
+    if (!interrupt_check(error))
+        return false;
+    if (transfer->file && ferror(transfer->file))
+        return error_set(error, RUNNER_ERROR_FAILED, "cannot write %s; is the disk full?",
+                         transfer->path);
+    if (transfer->too_large)
+        return error_set(error, RUNNER_ERROR_LIMIT, "%s sends more than the limit of %zu bytes",
+                         transfer->shown_url, transfer->limit_bytes);
+    if (status >= 400 || (code == CURLE_OK && !is_success(status)))
+        return explain_status(transfer, status, error);
+    return code == CURLE_OK ||
+           error_set(error, code == CURLE_URL_MALFORMAT ? RUNNER_ERROR_INPUT : RUNNER_ERROR_FAILED,
+                     "%s: %s%s", transfer->shown_url,
+                     text_or(transfer->cause, curl_easy_strerror(code)),
+                     code == CURLE_PEER_FAILED_VERIFICATION
+                         ? "; name its certificate with --cacert or RUNNER_CACERT"
+                         : "");
+}
+
+/* Doubling, with jitter so that a fleet does not come back all at once. */
+static double wait_before_retry_s(const Transfer *transfer, unsigned failures)
+{
+    curl_off_t asked_s = 0;
+
+    curl_easy_getinfo(transfer->curl, CURLINFO_RETRY_AFTER, &asked_s);
+    return fmax((double)asked_s,
+                fmin(exp2(failures - 1), LONGEST_WAIT_S) * g_random_double_range(0.75, 1));
+}
+
+static bool pause_for(double seconds, GError **error)
+{
+    gint64 end_us = g_get_monotonic_time() + (gint64)(seconds * G_USEC_PER_SEC);
+
+    while (g_get_monotonic_time() < end_us && !interrupt_requested())
+        g_usleep(G_USEC_PER_SEC / 50);
+    return interrupt_check(error);
+}
+
+static bool run_transfer(Transfer *transfer, GError **error)
+{
+    const HttpRequest *request = transfer->request;
+    unsigned attempts = request->attempts ? request->attempts : DEFAULT_ATTEMPTS;
+
+    transfer->shown_url = http_shown_url(request->url);
+    transfer->curl = curl_easy_init();
+    if (!transfer->curl)
+        return error_set(error, RUNNER_ERROR_FAILED, "libcurl cannot start");
+    set_transport(transfer);
+    set_request(transfer);
+    for (unsigned failures = 1;; failures++) {
+        g_autoptr(GError) cause = NULL;
+        CURLcode code = attempt(transfer);
+        if (judge(transfer, code, &cause))
+            return true;
+        if (transfer->file && transfer->received >= MIB) /* a long download that gets on */
+            failures = 1;
+        double wait_s = wait_before_retry_s(transfer, failures);
+        if (failures >= attempts || !may_pass(code, status_of(transfer)) ||
+            error_is(cause, RUNNER_ERROR_INTERRUPTED)) {
+            g_propagate_error(error, g_steal_pointer(&cause));
+            return false;
+        }
+        if (wait_s > LONGEST_WAIT_S)
+            return error_set(error, RUNNER_ERROR_FAILED, "%s; it asks to be tried again in %s",
+                             cause->message, text_duration(wait_s).text);
+        wait_s *= seconds_from("RUNNER_HTTP_RETRY_DELAY", 1);
+        progress_note(request->progress, "%s; trying again in %s", cause->message,
+                      text_duration(wait_s).text);
+        if (!pause_for(wait_s, error))
+            return false;
+    }
+}
+
+bool http_send(const HttpRequest *request, HttpResponse *response, GError **error)
+{
+    g_auto(Transfer) transfer = {
+        .request = request,
+        .body = g_string_new(NULL),
+        .limit_bytes = request->limit_bytes ? request->limit_bytes : LIMIT_RESULT_BYTES,
+    };
+    bool done = check_request(request, error) && run_transfer(&transfer, error);
+
+    response->status = transfer.curl ? status_of(&transfer) : 0;
+    response->body = g_string_free_to_bytes(g_steal_pointer(&transfer.body));
+    return done;
+}
+
+bool http_download(const HttpRequest *request, const char *path, GError **error)
+{
+    g_auto(Transfer) transfer = {
+        .request = request,
+        .path = path,
+        .body = g_string_new(NULL),
+        .limit_bytes = request->limit_bytes ? request->limit_bytes : G_MAXSIZE,
+    };
+
+    if (!check_request(request, error))
+        return false;
+    transfer.file = fopen(path, "abe");
+    if (!transfer.file || fseeko(transfer.file, 0, SEEK_END) != 0)
+        return error_set_errno(error, RUNNER_ERROR_FAILED, "cannot write %s", path);
+    return run_transfer(&transfer, error);
+}
