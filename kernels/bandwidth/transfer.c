@@ -16,15 +16,17 @@ Transfer transfer_open(Harness *harness, const Route *route)
     return transfer;
 }
 
+static void release_lane(Lane *lane)
+{
+    lane->from.release(lane->source);
+    lane->to.release(lane->destination);
+    lane->source = lane->destination = NULL;
+}
+
 static void release_buffers(Transfer *transfer)
 {
-    for (int i = 0; i < transfer->lane_count; i++) {
-        Lane *lane = &transfer->lanes[i];
-
-        lane->from.release(lane->source);
-        lane->to.release(lane->destination);
-        lane->source = lane->destination = NULL;
-    }
+    for (int i = 0; i < transfer->lane_count; i++)
+        release_lane(&transfer->lanes[i]);
     transfer->capacity = 0;
 }
 
