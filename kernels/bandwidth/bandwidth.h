@@ -45,7 +45,6 @@ typedef struct {
     Harness *harness;
     const Route *route;
     Lane lanes[2];
-    int lane_count;
     size_t capacity;     /* of each buffer */
     size_t bytes, slots; /* the copies being timed rotate over `slots` pieces of `bytes` each */
 } Transfer;
@@ -53,6 +52,11 @@ typedef struct {
 static inline bool route_stays_on_device(const Route *route)
 {
     return route->from == PLACE_DEVICE && route->to == PLACE_DEVICE;
+}
+
+static inline int transfer_lanes(const Transfer *transfer)
+{
+    return transfer->route->duplex ? 2 : 1;
 }
 
 static inline size_t transfer_offset(const Transfer *transfer, uint64_t repetition)

@@ -107,7 +107,7 @@ void cuda_open(Transfer *transfer)
 
     if (route->to == PLACE_PEER)
         connect_peer();
-    for (int i = 0; i < transfer->lane_count; i++) {
+    for (int i = 0; i < transfer_lanes(transfer); i++) {
         Lane *lane = &transfer->lanes[i];
         cudaStream_t stream;
 
@@ -120,7 +120,7 @@ void cuda_open(Transfer *transfer)
 
 void cuda_close(Transfer *transfer)
 {
-    for (int i = 0; i < transfer->lane_count; i++)
+    for (int i = 0; i < transfer_lanes(transfer); i++)
         CUDA_CHECK(cudaStreamDestroy((cudaStream_t)transfer->lanes[i].stream));
 }
 
@@ -142,7 +142,7 @@ void cuda_copy(void *context, uint64_t repetition)
     const Transfer *transfer = (const Transfer *)context;
     size_t offset = transfer_offset(transfer, repetition), bytes = transfer->bytes;
 
-    for (int i = 0; i < transfer->lane_count; i++) {
+    for (int i = 0; i < transfer_lanes(transfer); i++) {
         const Lane *lane = &transfer->lanes[i];
         char *destination = lane->destination + offset, *source = lane->source + offset;
         cudaStream_t stream = (cudaStream_t)lane->stream;

@@ -4,13 +4,13 @@ static void cpu_open(Transfer *transfer)
 {
     if (transfer->route->to == PLACE_PEER)
         harness_skip("peer-to-peer needs two GPUs");
-    for (int i = 0; i < transfer->lane_count; i++)
+    for (int i = 0; i < transfer_lanes(transfer); i++)
         transfer->lanes[i].from = transfer->lanes[i].to = pageable_memory();
 }
 
 Transfer transfer_open(Harness *harness, const Route *route)
 {
-    Transfer transfer = {.harness = harness, .route = route, .lane_count = route->duplex ? 2 : 1};
+    Transfer transfer = {.harness = harness, .route = route};
 
     BACKEND_PICK(harness, cuda_open(&transfer), cpu_open(&transfer));
     return transfer;
@@ -25,7 +25,7 @@ static void release_lane(Lane *lane)
 
 static void release_buffers(Transfer *transfer)
 {
-    for (int i = 0; i < transfer->lane_count; i++)
+    for (int i = 0; i < transfer_lanes(transfer); i++)
         release_lane(&transfer->lanes[i]);
     transfer->capacity = 0;
 }
@@ -47,7 +47,7 @@ static bool reserve(Transfer *transfer, size_t capacity, char reason[REASON_SIZE
         return true;
 
     release_buffers(transfer);
-    for (int i = 0; i < transfer->lane_count; i++) {
+    for (int i = 0; i < transfer_lanes(transfer); i++) {
         Lane *lane = &transfer->lanes[i];
 
         lane->source = lane->from.try_alloc(capacity);
@@ -55,7 +55,7 @@ static bool reserve(Transfer *transfer, size_t capacity, char reason[REASON_SIZE
         if (!lane->destination) {
             const Memory *short_of = lane->source ? &lane->to : &lane->from;
 
-            short_of->explain_shortage(capacity * (size_t)transfer->lane_count, reason);
+            short_of->explain_shortage(capacity * (size_t)transfer_lanes(transfer), reason);
             return false;
         }
         lane->from.fill(lane->source, capacity, lane_seed(transfer, i));
@@ -70,7 +70,7 @@ static void poison_destinations(void *context)
 {
     const Transfer *transfer = context;
 
-    for (int i = 0; i < transfer->lane_count; i++) {
+    for (int i = 0; i < transfer_lanes(transfer); i++) {
         const Lane *lane = &transfer->lanes[i];
 
         lane->to.poison(lane->destination, transfer->slots * transfer->bytes);
@@ -80,11 +80,11 @@ static void poison_destinations(void *context)
 static Verdict verify_destinations(const Transfer *transfer, uint64_t copies)
 {
     size_t written = (copies < transfer->slots ? copies : transfer->slots) * transfer->bytes;
-    const Lane *last = &transfer->lanes[transfer->lane_count - 1];
+    const Lane *last = &transfer->lanes[transfer_lanes(transfer) - 1];
     uint64_t wrong = 0;
 
     last->to.corrupt(transfer->harness, last->destination + written - 1, 1);
-    for (int i = 0; i < transfer->lane_count; i++) {
+    for (int i = 0; i < transfer_lanes(transfer); i++) {
         const Lane *lane = &transfer->lanes[i];
 
         wrong += lane->to.count_wrong(lane->destination, written, lane_seed(transfer, i));
@@ -99,7 +99,7 @@ static void describe_work(const Transfer *transfer, Case *result)
     bool within_memory = route_stays_on_device(route) || transfer->harness->backend == BACKEND_CPU;
 
     result->bytes =
-        (double)transfer->bytes * transfer->lane_count * (double)result->timing.repetitions;
+        (double)transfer->bytes * transfer_lanes(transfer) * (double)result->timing.repetitions;
     result->counts = route->duplex ? "bytes copied, both ways summed" : "bytes copied";
     if (route_stays_on_device(route)) {
         result->bytes *= 2;
@@ -113,7 +113,7 @@ static void describe_work(const Transfer *transfer, Case *result)
     if (within_memory) {
         result->ceiling = "memory";
         result->working_set_bytes =
-            2.0 * transfer->lane_count * (double)(transfer->slots * transfer->bytes);
+            2.0 * transfer_lanes(transfer) * (double)(transfer->slots * transfer->bytes);
     } else if (route->to != PLACE_PEER) {
         result->ceiling = route->duplex ? "link-duplex" : "link";
     }
@@ -129,7 +129,7 @@ bool transfer_measure(Transfer *transfer, size_t size, size_t pool, double min_t
                        .context = transfer,
                        .min_time_s = min_time_s};
 
-    transfer->bytes = size / (size_t)transfer->lane_count;
+    transfer->bytes = size / (size_t)transfer_lanes(transfer);
     transfer->slots = pool > size ? pool / size : 1;
     if (!reserve(transfer, transfer->slots * transfer->bytes, reason))
         return false;

@@ -1,0 +1,34 @@
+<?xml version="1.0"?>
+<PhoronixTestSuite>
+  <SuiteInformation>
+    <Title>Default</Title>
+    <Version>1.0.0</Version>
+    <TestType>System</TestType>
+    <Description>The five main workloads: n-body, bandwidth, transpose, myocyte and Euclidean cluster.</Description>
+    <Maintainer>The runner project</Maintainer>
+  </SuiteInformation>
+  <Execute>
+    <Test>runner/nbody</Test>
+    <Mode>BATCH</Mode>
+    <OptionSelect>variant = aos, variant = soa, variant = tuned</OptionSelect>
+  </Execute>
+  <Execute>
+    <Test>runner/bandwidth</Test>
+    <Mode>BATCH</Mode>
+    <OptionSelect>variant = host-to-device, variant = device-to-host, variant = device-to-device</OptionSelect>
+  </Execute>
+  <Execute>
+    <Test>runner/transpose</Test>
+    <Mode>BATCH</Mode>
+    <OptionSelect>variant = padded, variant = tuned</OptionSelect>
+  </Execute>
+  <Execute>
+    <Test>runner/myocyte</Test>
+    <Mode>BATCH</Mode>
+    <OptionSelect>variant = batch</OptionSelect>
+  </Execute>
+  <Execute>
+    <Test>runner/euclidean-cluster</Test>
+    <Mode>BATCH</Mode>
+  </Execute>
+</PhoronixTestSuite>

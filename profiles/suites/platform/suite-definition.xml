@@ -1,0 +1,35 @@
+<?xml version="1.0"?>
+<PhoronixTestSuite>
+  <SuiteInformation>
+    <Title>Platform</Title>
+    <Version>1.0.0</Version>
+    <TestType>System</TestType>
+    <Description>What WSL2, a virtual machine or a container costs: cases bound by launches, transfers, device memory and arithmetic.</Description>
+    <Maintainer>The runner project</Maintainer>
+  </SuiteInformation>
+  <Execute>
+    <Test>runner/myocyte</Test>
+    <Mode>BATCH</Mode>
+    <OptionSelect>variant = host-stepped</OptionSelect>
+  </Execute>
+  <Execute>
+    <Test>runner/bandwidth</Test>
+    <Mode>BATCH</Mode>
+    <OptionSelect>variant = host-to-device, variant = device-to-host, variant = host-to-device-pageable, variant = device-to-host-pageable, variant = device-to-device</OptionSelect>
+  </Execute>
+  <Execute>
+    <Test>runner/transpose</Test>
+    <Mode>BATCH</Mode>
+    <OptionSelect>variant = tuned</OptionSelect>
+  </Execute>
+  <Execute>
+    <Test>runner/nbody</Test>
+    <Mode>BATCH</Mode>
+    <OptionSelect>variant = tuned</OptionSelect>
+  </Execute>
+  <Execute>
+    <Test>runner/myocyte</Test>
+    <Mode>BATCH</Mode>
+    <OptionSelect>variant = batch</OptionSelect>
+  </Execute>
+</PhoronixTestSuite>
