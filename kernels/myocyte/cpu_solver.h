@@ -12,7 +12,7 @@
 #include "series.h"
 
 typedef real constant;
-#define EQUATION static inline __attribute__((always_inline))
+#define EQUATION INLINED
 #define exp(x) series_exp(x)
 #define log(x) series_log(x)
 #define pow(x, n) exp((n)*log(x))
@@ -51,7 +51,7 @@ EQUATION void lane_rates(Group *group, int lane, real stimulus)
         group->rate[i * LANES + lane] = rate.at[i];
 }
 
-CPU_CLONES static void group_rates(Group *group, real stimulus)
+CPU_CLONES UNSANITIZED static void group_rates(Group *group, real stimulus)
 {
 #pragma omp simd
     for (int lane = 0; lane < LANES; lane++)

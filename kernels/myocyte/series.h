@@ -4,12 +4,14 @@
  * its size, and MANTISSA_BITS. */
 
 #ifdef __CUDACC__
-#define BRANCH_FREE static __device__ __forceinline__
+#define INLINED static __device__ __forceinline__
 #define UNROLLED _Pragma("unroll")
 #define QUOTIENT(a, b) ((a)*reciprocal(b))
 #else
 #include <string.h>
-#define BRANCH_FREE static inline __attribute__((always_inline))
+/* Inlined into the model, it takes a sanitizer minutes to compile. verify.c's model is checked. */
+#define UNSANITIZED __attribute__((no_sanitize("address", "undefined")))
+#define INLINED static inline __attribute__((always_inline)) UNSANITIZED
 #define UNROLLED _Pragma("GCC unroll 16")
 #define QUOTIENT(a, b) ((a) / (b))
 #endif
@@ -19,7 +21,7 @@ enum {
     LOG_TERMS = sizeof(real) == sizeof(float) ? 5 : 11
 };
 
-BRANCH_FREE real_bits bits_of(real x)
+INLINED real_bits bits_of(real x)
 {
     real_bits bits;
 
@@ -27,7 +29,7 @@ BRANCH_FREE real_bits bits_of(real x)
     return bits;
 }
 
-BRANCH_FREE real real_of(real_bits bits)
+INLINED real real_of(real_bits bits)
 {
     real x;
 
@@ -42,7 +44,7 @@ BRANCH_FREE real real_of(real_bits bits)
 #define LN2_LOW ((real)-2.1219444005469058e-4)
 
 /* 2^n exp(r), with Taylor's series for |r| <= ln(2) / 2. */
-BRANCH_FREE real series_exp(real x)
+INLINED real series_exp(real x)
 {
     const real factorial[] = {1,    1,     2,      6,       24,         120,         720,
                               5040, 40320, 362880, 3628800, 39916800.0, 479001600.0, 6227020800.0};
@@ -57,7 +59,7 @@ BRANCH_FREE real series_exp(real x)
 }
 
 /* n ln(2) + 2 atanh((m - 1) / (m + 1)), for x = 2^n m with m within a factor sqrt(2) of 1. */
-BRANCH_FREE real series_log(real x)
+INLINED real series_log(real x)
 {
     const real_bits bias = bits_of(1) >> MANTISSA_BITS;
     const real_bits exponent =
