@@ -5,12 +5,12 @@
   </ResultsParser>
   <ResultsParser>
     <OutputTemplate>Result [Evaluations] = #_RESULT_#</OutputTemplate>
-    <AppendToArgumentsDescription>Evaluations</AppendToArgumentsDescription>
     <ResultScale>Million Evaluations/s</ResultScale>
+    <AppendToArgumentsDescription>Evaluations</AppendToArgumentsDescription>
   </ResultsParser>
   <ResultsParser>
     <OutputTemplate>Result [Round Trips] = #_RESULT_#</OutputTemplate>
-    <AppendToArgumentsDescription>Round Trips</AppendToArgumentsDescription>
     <ResultScale>Evaluations/s</ResultScale>
+    <AppendToArgumentsDescription>Round Trips</AppendToArgumentsDescription>
   </ResultsParser>
 </PhoronixTestSuite>
