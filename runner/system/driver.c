@@ -150,10 +150,11 @@ bool driver_open(System *system, GError **error)
         return error_set(
             error, RUNNER_ERROR_NOT_FOUND,
             "WSL1 cannot reach a GPU (`wsl --set-version NAME 2` converts it to WSL2)");
-    if (!start_nvml(system, on_wsl, error))
-        return false;
     system->cuda = library_open(system->root, on_wsl, "libcuda.so.1");
     int status = cuda_start(&system->cuda, &count);
+    /* NVML's stub, which comes with CUDA's, would print a banner into our output. */
+    if (status != CUDA_STUB_LIBRARY && !start_nvml(system, on_wsl, error))
+        return false;
     if (status != CUDA_OK) {
         /* These come from a kernel module that has found a GPU. */
         bool has_module = status >= CUDA_SYSTEM_NOT_READY && status <= CUDA_COMPAT_NOT_SUPPORTED;
