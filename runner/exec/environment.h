@@ -6,10 +6,10 @@
 
 typedef struct {
     char **variables; /* NAME=value: all of them; an Installation adds HOME and its parents' */
-    Facts own;        /* those that we set */
+    Facts own;        /* PTS's among them */
     char *backend;
-    char *cuda_architectures; /* "80,90"; "" on the cpu back end */
-    char *compiler, *toolkit; /* from the snapshot; NULL if this machine has none */
+    char *cuda_architectures;             /* "80,90"; "" on the cpu back end */
+    char *compiler, *toolkit, *processor; /* from the snapshot; NULL if this machine has none */
 } Environment;
 
 /* `system` is a Run.system snapshot. RUNNER_CUDA_ARCH, if the user set it, beats

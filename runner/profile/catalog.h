@@ -10,6 +10,7 @@ typedef struct Catalog Catalog;
 /* One profile of a suite. */
 typedef struct {
     char *test;             /* as the suite names it */
+    long line;              /* of its Execute, or of the one that names the inner suite */
     const Profile *profile; /* NULL if it could not be loaded */
     GError *fault;          /* then, why */
     char *arguments;        /* if not NULL, used as they are, with `description` */

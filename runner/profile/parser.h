@@ -20,6 +20,7 @@ typedef struct {
     const char *description;
     const char *scale, *proportion, *display_format; /* the profile's */
     double wall_s;                                   /* NAN if there was no trial */
+    double minimum_wall_s; /* a shorter sys.time trial is taken to have failed */
 } ParseContext;
 
 /* `name` is for messages, which are "NAME:LINE: cause". */
@@ -30,6 +31,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ResultsDefinition, results_definition_free)
 
 /* Whether the sample is the trial's wall time (sys.time). */
 bool results_definition_is_timed(const ResultsDefinition *definition);
+/* The first thing in it that we do not support, needed or not; NULL if none. Borrowed. */
+const char *results_definition_omitted(const ResultsDefinition *definition);
 /* What it cannot do without, such as "image comparison"; NULL if we support it. Borrowed. */
 const char *results_definition_unsupported(const ResultsDefinition *definition);
 

@@ -3,10 +3,17 @@
 #pragma once
 
 #include "runner/profile/parser.h"
-#include "runner/util/error.h"
+#include "runner/util/xml.h"
 
 /* The Identifier of the option that follows --backend. */
 #define OPTION_BACKEND "backend"
+
+/* The release of the Phoronix Test Suite whose behaviour profiles can count on. */
+#define PTS_VERSION "10.8.6"
+#define PTS_CORE_VERSION 10860
+
+#define LIMIT_OPTIONS 100 /* of one profile */
+#define LIMIT_NESTING 32  /* suites within suites, and profiles that extend others */
 
 typedef enum {
     ORIGIN_FOLDER,     /* named by its path */
@@ -76,7 +83,8 @@ struct Profile {
     char *extends;
     const Profile *parent; /* what `extends` names; its values are already filled in below */
 
-    char *title; /* never NULL */
+    char *title;   /* never NULL */
+    bool untitled; /* it only supplies files to others; `title` is then its name */
     char *subtitle, *app_version, *description, *scale;
     char *proportion;     /* upper case */
     char *display_format; /* upper case; never NULL */
@@ -99,11 +107,14 @@ struct Profile {
     ResultsDefinition *results; /* its own, else NULL; see profile_results */
 
     /* runner.ini */
-    double timeout_s; /* 0 if not given */
+    double timeout_s;      /* 0 if not given */
+    double minimum_wall_s; /* of a sys.time trial */
     char **sources;
     bool concurrent;
-    GKeyFile *ini;
     GPtrArray *counterparts; /* Counterpart */
+
+    GKeyFile *ini;      /* private */
+    xmlDoc *definition; /* private */
 };
 
 /* The script "install", "pre", "interim", "post" or "support-check" in the profile's own folder,
@@ -112,6 +123,10 @@ char *profile_script(const Profile *profile, const char *name);
 /* The paths of a hook's scripts in running order: its own, then its parents'. Free with g_strfreev.
  */
 char **profile_hooks(const Profile *profile, const char *name);
+
+/* The argument vector that runs a script under bash, whatever its first line says and also if it
+ * was saved with CRLF or a byte-order mark; `argument` (may be NULL) is its $1. g_strfreev it. */
+char **script_command(const char *path, const char *argument);
 
 /* Whether the sample of this trial (from 1) is discarded, when `trials` are planned. */
 bool profile_ignores_run(const Profile *profile, unsigned run, unsigned trials);
@@ -128,6 +143,10 @@ GPtrArray *profile_read_samples(const Profile *profile, const char *arguments,
 /* By Identifier or DisplayName, in any case; NULL if it has none. */
 const ProfileOption *profile_find_option(const Profile *profile, const char *key);
 
+/* The option that follows --backend: OPTION_BACKEND, with no entries but CUDA and CPU. Public
+ * profiles use that Identifier for other menus too. NULL if it has none. */
+const ProfileOption *profile_backend_option(const Profile *profile);
+
 /* Default arguments, option arguments and post arguments, as the shell gets them. Free it. */
 char *profile_command_arguments(const Profile *profile, const char *arguments);
 
@@ -137,6 +156,8 @@ char *profile_obstacle(const Profile *profile, const char *backend);
 /* The same for building it: root, and missing dependencies by their Debian names. It does not
  * matter where a finished build exists, so install_profile asks only before it builds. */
 char *profile_build_obstacle(const Profile *profile);
+/* Whether we know how to look for this one of its ExternalDependencies. */
+bool dependency_is_known(const char *name);
 
 static inline const ProfileOption *profile_option_at(const Profile *profile, unsigned index)
 {

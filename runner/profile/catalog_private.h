@@ -1,0 +1,30 @@
+/* Shared by the files that implement catalog.h. */
+#pragma once
+
+#include "runner/profile/catalog.h"
+#include "runner/profile/profile_private.h"
+
+struct Catalog {
+    const Settings *settings;
+    CatalogFetch fetch;
+    const void *fetch_data;
+    GPtrArray *locations[2]; /* by Kind; NULL until needed */
+    GPtrArray *retired;      /* earlier lists, which callers up the stack may still be using */
+    GHashTable *loaded[2];   /* by Kind: folder to Profile or Suite */
+    GPtrArray *loading;      /* the Locations being loaded, outermost first */
+};
+
+/* The suite at a location, loading what it names from the catalog. */
+Suite *suite_read(Catalog *catalog, const Location *location, GError **error);
+void suite_free(Suite *suite);
+
+/* What a suite means by one of its Tests: sets one of the two. A missing or broken profile costs
+ * only its own item, so then it sets neither, and `error`, and still returns true. */
+bool catalog_find_member(Catalog *catalog, const Location *suite_location, const char *name,
+                         const Profile **profile, const Suite **suite, GError **error);
+
+/* Where a profile or suite is; borrowed, from `*folder` (which the caller frees) for a path. */
+const Location *catalog_locate(Catalog *catalog, const char *target, Location **folder,
+                               GError **error);
+/* As profile_read, with its parents from the catalog. */
+Profile *catalog_read_profile(Catalog *catalog, const Location *location, Faults *faults);

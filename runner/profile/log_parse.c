@@ -1,0 +1,443 @@
+/* Applies each ResultsParser to a log, and makes samples of the tokens that it finds. */
+#include <math.h>
+#include <string.h>
+
+#include "runner/profile/parser_private.h"
+#include "runner/util/text.h"
+
+enum {
+    QUOTED_CHARACTERS = 60
+};
+
+typedef struct {
+    const ResultsDefinition *definition;
+    const ParseContext *context;
+    Span raw;        /* the log as it came */
+    Span log;        /* its text, between a first and a last LF */
+    char *reason;    /* why the parser that came closest found nothing */
+    bool saw_line;   /* that parser found its line */
+    bool not_finite; /* then `reason` says where */
+} Parse;
+
+/* What one key of one parser gave. */
+typedef struct {
+    unsigned count;
+    double first, sum, minimum, maximum;
+    int decimals;
+    GString *list;
+    char *line; /* that the first came from */
+} Tally;
+
+static void tally_clear(Tally *tally)
+{
+    if (tally->list)
+        g_string_free(tally->list, TRUE);
+    g_free(tally->line);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Tally, tally_clear)
+
+static void sample_free(void *data)
+{
+    Sample *sample = data;
+
+    g_free(sample->text);
+    g_free(sample->scale);
+    g_free(sample->proportion);
+    g_free(sample->description);
+    g_free(sample->display_format);
+    g_free(sample);
+}
+
+static char *excerpt(const char *text)
+{
+    g_autofree char *start = g_strndup(text, QUOTED_CHARACTERS);
+    g_autofree char *valid = g_utf8_make_valid(g_strdelimit(start, "\r\n", ' '), -1);
+
+    return g_strconcat(valid, strlen(start) < strlen(text) ? "..." : "", NULL);
+}
+
+static G_GNUC_PRINTF(3, 4) void explain(Parse *parse, bool saw_line, const char *format, ...)
+{
+    va_list arguments;
+
+    if (parse->reason && (parse->saw_line || !saw_line))
+        return;
+    va_start(arguments, format);
+    g_free(parse->reason);
+    parse->reason = g_strdup_vprintf(format, arguments);
+    parse->saw_line = saw_line;
+    va_end(arguments);
+}
+
+static void explain_line(Parse *parse, const char *line, const char *token)
+{
+    if (parse->saw_line)
+        return;
+    g_autofree char *shown_line = excerpt(line), *shown_token = excerpt(text_or(token, ""));
+    if (token)
+        explain(parse, true, "the log has '%s', which is no number, in the line '%s'", shown_token,
+                shown_line);
+    else
+        explain(parse, true, "the log's line '%s' has nothing where the template has the result",
+                shown_line);
+}
+
+static void refuse_not_finite(Parse *parse, const Parser *parser, const char *line)
+{
+    g_autofree char *shown = excerpt(line);
+
+    if (parser->secondary || parse->not_finite)
+        return;
+    parse->saw_line = false;
+    explain(parse, true, "the result is NaN or infinite, in the line '%s'", shown);
+    parse->not_finite = true;
+}
+
+static const char *display_format_of(const Parse *parse, const Parser *parser)
+{
+    if (parser->combine == COMBINE_REPORT_ALL)
+        return "LINE_GRAPH";
+    return text_or(parser->display_format, text_or(parse->context->display_format, "BAR_GRAPH"));
+}
+
+static void tally_word(Tally *tally, const char *word, const char *line)
+{
+    if (tally->count++ == 0) {
+        tally->list = g_string_new(word);
+        tally->line = g_strdup(line);
+    } else if (word) {
+        g_string_append(g_string_append_c(tally->list, ','), word);
+    }
+}
+
+static void tally_verdict(Tally *tally, const char *token, const char *line)
+{
+    g_autofree char *word = g_ascii_strup(token, -1);
+    const char *rest = word;
+
+    while (g_str_has_prefix(rest, "PASS,") || g_str_has_prefix(rest, "FAIL,"))
+        rest += strlen("PASS,");
+    if (strcmp(rest, "PASS") == 0 || strcmp(rest, "FAIL") == 0)
+        tally_word(tally, word, line);
+    else
+        tally_word(tally,
+                   strcmp(word, "PASSED") == 0 || strcmp(word, "TRUE") == 0 ? "PASS" : "FAIL",
+                   line);
+}
+
+/* Fourteen digits, as PTS keeps after arithmetic: 0.1 x 3 is 0.3. */
+static ShortText computed_text(double value)
+{
+    ShortText shown;
+
+    g_ascii_formatd(shown.text, sizeof shown.text, "%.14g", value);
+    return shown;
+}
+
+static NumberKind convert(const Parser *parser, NumberKind kind, double *value)
+{
+    if (kind == NUMBER_NONE || kind == NUMBER_NOT_FINITE ||
+        (parser->divide_by == 0 && parser->divisor == 0 && parser->multiply_by == 0))
+        return kind;
+    if (parser->divide_by != 0)
+        *value /= parser->divide_by;
+    if (parser->divisor != 0 && *value != 0)
+        *value = parser->divisor / *value;
+    if (parser->multiply_by != 0)
+        *value *= parser->multiply_by;
+    return isfinite(*value) ? NUMBER_CONVERTED : NUMBER_NOT_FINITE;
+}
+
+static NumberKind tally_number(Tally *tally, const Parser *parser, const char *token,
+                               const char *line)
+{
+    double value = 0;
+    NumberKind kind = convert(parser, number_read(token, line, &value), &value);
+    ShortText computed;
+
+    if (kind == NUMBER_NONE || kind == NUMBER_NOT_FINITE)
+        return kind;
+    if (kind == NUMBER_CONVERTED) {
+        computed = computed_text(value);
+        token = computed.text;
+    }
+    if (tally->count == 0)
+        tally->first = tally->minimum = tally->maximum = g_ascii_strtod(token, NULL);
+    tally->minimum = fmin(tally->minimum, value);
+    tally->maximum = fmax(tally->maximum, value);
+    tally->decimals = MAX(tally->decimals, number_decimals(token));
+    tally->sum += parser->combine == COMBINE_GEOMETRIC_MEAN  ? log(value)
+                  : parser->combine == COMBINE_HARMONIC_MEAN ? 1 / value
+                                                             : value;
+    tally_word(tally, parser->combine == COMBINE_REPORT_ALL ? token : NULL, line);
+    return kind;
+}
+
+static double tally_value(const Tally *tally, Combine combine)
+{
+    double mean = tally->sum / tally->count;
+
+    if (tally->count <= 1)
+        return tally->count ? tally->first : NAN;
+    if (combine == COMBINE_GEOMETRIC_MEAN)
+        mean = exp(mean);
+    else if (combine == COMBINE_HARMONIC_MEAN)
+        mean = 1 / mean;
+    return g_ascii_strtod(computed_text(number_round(mean, tally->decimals)).text, NULL);
+}
+
+static NumberKind tally_token(const Parse *parse, const Parser *parser, Tally *tally,
+                              const char *token, const char *line)
+{
+    if (text_is_empty(token))
+        return NUMBER_NONE;
+    if (!g_str_has_suffix(display_format_of(parse, parser), "PASS_FAIL"))
+        return tally_number(tally, parser, token, line);
+    tally_verdict(tally, token, line);
+    return NUMBER_PLAIN;
+}
+
+/* `kind` is "", "MIN_" or "MAX_". */
+static char *key_for(const Parse *parse, const Parser *parser, const char *kind)
+{
+    const char *sources[] = {
+        [KEY_FIXED] = "RESULT",
+        [KEY_COMMAND_ARGUMENTS] = parse->context->command_arguments,
+        [KEY_OPTION_ARGUMENTS] = parse->context->option_arguments,
+    };
+    const char *source = text_or(sources[parser->key_source], "");
+    GString *key = g_string_append(g_string_new("#_"), kind);
+
+    append_replaced(key, (Span){source, source + strlen(source)}, " ", "");
+    return g_string_free(g_string_append(key, "_#"), FALSE);
+}
+
+static void tally_text_log(Parse *parse, const Parser *parser, const char *kind, Tally *tally)
+{
+    g_autofree char *key = key_for(parse, parser, kind);
+    g_autoptr(Scan) scan = scan_new(parser, key, parse->log);
+    const char *line, *token;
+
+    if (!scan) {
+        explain(parse, false, "the OutputTemplate has no %s", key);
+        return;
+    }
+    while (scan_next(scan, &line, &token)) {
+        NumberKind read = tally_token(parse, parser, tally, token, line);
+        if (read == NUMBER_NOT_FINITE) {
+            refuse_not_finite(parse, parser, line);
+            tally->count = 0;
+            return;
+        }
+        if (tally->count > 0 && (read == NUMBER_NONE || !parser->combine))
+            return;
+        if (tally->count == 0)
+            explain_line(parse, line, token);
+    }
+    g_autofree char *search = excerpt(scan_search_text(scan));
+    explain(parse, false, "the log has no line with '%s'", search);
+}
+
+/* The template is a path of element names below the root. */
+static void tally_xml_log(Parse *parse, const Parser *parser, Tally *tally)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(xmlDoc) document =
+        xml_parse(parse->raw.start, (size_t)(parse->raw.end - parse->raw.start), "the log", &error);
+    g_auto(GStrv) names = text_split(parser->template, "/");
+    const xmlNode *element = document ? xmlDocGetRootElement(document) : NULL;
+
+    for (char **name = names; *name; name++)
+        element = xml_child(element, *name);
+    g_autofree char *token = element_text(element);
+    if (!token) {
+        explain(parse, false, "%s%s", error ? "" : "the log has no element ",
+                error ? error->message : parser->template);
+    } else if (tally_token(parse, parser, tally, token, token) == NUMBER_NOT_FINITE) {
+        refuse_not_finite(parse, parser, token);
+    } else if (tally->count == 0) {
+        explain_line(parse, token, token);
+    }
+}
+
+/* The number at a minimum's or maximum's key. Its absence is no fault. */
+static double read_extreme(const Parse *parse, const Parser *parser, const char *kind)
+{
+    Parse aside = {.context = parse->context, .log = parse->log};
+    g_auto(Tally) tally = {0};
+
+    if (parser->format != FORMAT_XML)
+        tally_text_log(&aside, parser, kind, &tally);
+    g_free(aside.reason);
+    return tally_value(&tally, parser->combine);
+}
+
+/* A stored description already ends in one parser's suffix, so all of them come off first. */
+static char *describe(const Parse *parse, const Parser *parser)
+{
+    const char *base = text_or(parser->description, text_or(parse->context->description, ""));
+    const GPtrArray *parsers = parse->definition->parsers;
+
+    if (!parser->append)
+        return g_strdup(base);
+    GString *text = g_string_append(g_string_new(g_str_has_prefix(base, "- ") ? " " : ""), base);
+    for (unsigned i = 0; i < parsers->len && text->len > 0; i++) {
+        const Parser *other = parsers->pdata[i];
+        g_autofree char *suffix = other->append ? g_strconcat(" - ", other->append, NULL) : NULL;
+        if (suffix && g_str_has_suffix(text->str, suffix))
+            g_string_truncate(text, text->len - strlen(suffix));
+    }
+    g_string_append_printf(text, " - %s", parser->append);
+    return g_string_free(text, FALSE);
+}
+
+static Sample *sample_new(const Parse *parse, const Parser *parser, double value)
+{
+    const ParseContext *context = parse->context;
+    Sample *sample = g_new(Sample, 1);
+
+    *sample = (Sample){
+        .value = value,
+        .scale = g_strdup(text_or(parser->scale, text_or(context->scale, ""))),
+        .proportion = g_strdup(text_or(parser->proportion, text_or(context->proportion, ""))),
+        .description = describe(parse, parser),
+        .display_format = g_strdup(display_format_of(parse, parser)),
+        .minimum = NAN,
+        .maximum = NAN,
+    };
+    return sample;
+}
+
+static Sample *sample_from_tally(Parse *parse, const Parser *parser, const Tally *tally)
+{
+    const char *format = display_format_of(parse, parser);
+    double value = tally_value(tally, parser->combine);
+
+    if (tally->list->len > 0) {
+        Sample *sample = sample_new(parse, parser, NAN);
+        bool one_verdict = strcmp(format, "PASS_FAIL") == 0 && tally->count > 1;
+        sample->text = g_strdup(!one_verdict                       ? tally->list->str
+                                : strstr(tally->list->str, "FAIL") ? "FAIL"
+                                                                   : "PASS");
+        return sample;
+    }
+    if (!isfinite(value)) {
+        refuse_not_finite(parse, parser, tally->line);
+        return NULL;
+    }
+    if (value == 0) {
+        g_autofree char *shown = excerpt(tally->line);
+        explain(parse, true, "the result is zero, in the line '%s'", shown);
+        return NULL;
+    }
+    Sample *sample = sample_new(parse, parser, value);
+    sample->minimum = tally->count > 1 ? tally->minimum : read_extreme(parse, parser, "MIN_");
+    sample->maximum = tally->count > 1 ? tally->maximum : read_extreme(parse, parser, "MAX_");
+    return sample;
+}
+
+/* Public profiles keep a parser for each version of a program's output, and two of them may read
+ * the same figure. It is one sample. */
+static bool is_repeat(GHashTable *seen, const Sample *sample, const char *line)
+{
+    return !g_hash_table_add(seen, g_strdup_printf("%s\n%s\n%a\n%s\n%u", sample->description,
+                                                   sample->scale, sample->value,
+                                                   text_or(sample->text, ""), g_str_hash(line)));
+}
+
+static void apply_parsers(Parse *parse, GPtrArray *samples)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    const char *arguments = text_or(parse->context->command_arguments, "");
+
+    for (unsigned i = 0; i < parse->definition->parsers->len && !parse->not_finite; i++) {
+        const Parser *parser = parse->definition->parsers->pdata[i];
+        g_auto(Tally) tally = {0};
+        if (parser->match_arguments && !strstr(arguments, parser->match_arguments))
+            continue;
+        if (parser->format == FORMAT_XML)
+            tally_xml_log(parse, parser, &tally);
+        else
+            tally_text_log(parse, parser, "", &tally);
+        Sample *sample = tally.count > 0 ? sample_from_tally(parse, parser, &tally) : NULL;
+        if (sample && is_repeat(seen, sample, tally.line)) {
+            sample_free(sample);
+        } else if (sample) {
+            sample->secondary = parser->secondary && samples->len > 0;
+            g_ptr_array_add(samples, sample);
+        }
+    }
+}
+
+/* One string, without a byte-order mark or CRLF, whose every line has an LF before it. */
+static GString *plain_text(Span log)
+{
+    size_t size = (size_t)(log.end - log.start), mark_size = strlen(BYTE_ORDER_MARK);
+    GString *text = g_string_append_c(g_string_sized_new(size + 2), '\n');
+
+    if (size >= mark_size && memcmp(log.start, BYTE_ORDER_MARK, mark_size) == 0)
+        log.start += mark_size;
+    append_replaced(text, log, "\r\n", "\n");
+    char *end = text->str + text->len;
+    for (char *nul = text->str; (nul = memchr(nul, '\0', (size_t)(end - nul)));)
+        *nul = ' ';
+    return end[-1] == '\n' ? text : g_string_append_c(text, '\n');
+}
+
+static void fail(const Parse *parse, GError **error)
+{
+    const char *unsupported = results_definition_unsupported(parse->definition);
+    size_t size = (size_t)(parse->raw.end - parse->raw.start);
+
+    if (unsupported)
+        error_set(error, RUNNER_ERROR_FAILED, "runner does not support %s", unsupported);
+    else if (parse->definition->parsers->len == 0)
+        error_set(error, RUNNER_ERROR_FAILED, "results-definition.xml has no ResultsParser");
+    else if (!parse->reason)
+        error_set(error, RUNNER_ERROR_FAILED,
+                  "no ResultsParser's MatchToTestArguments is in the arguments '%s'",
+                  text_or(parse->context->command_arguments, ""));
+    else if (size == 0)
+        error_set(error, RUNNER_ERROR_FAILED, "the log is empty; the test must write to $LOG_FILE");
+    else
+        error_set(error, RUNNER_ERROR_FAILED, "%s%s", parse->reason,
+                  memchr(parse->raw.start, '\0', size)
+                      ? " (it holds NUL bytes: if it is UTF-16, convert it to UTF-8)"
+                      : "");
+}
+
+static bool add_wall_time(const Parse *parse, GPtrArray *samples, GError **error)
+{
+    const ParseContext *context = parse->context;
+
+    if (isnan(context->wall_s))
+        return error_set(error, RUNNER_ERROR_FAILED,
+                         "its sample is the trial's wall time (sys.time); no log is parsed");
+    if (context->wall_s < context->minimum_wall_s)
+        return error_set(error, RUNNER_ERROR_FAILED,
+                         "it ended after %s s, and a timed test (sys.time) under %s s counts as "
+                         "failed; minimum_wall_s in runner.ini sets that bound",
+                         text_rounded(context->wall_s).text,
+                         text_exact(context->minimum_wall_s).text);
+    g_ptr_array_add(samples, sample_new(parse, &(Parser){0}, number_round(context->wall_s, 6)));
+    return true;
+}
+
+GPtrArray *log_parse(const ResultsDefinition *definition, const ParseContext *context,
+                     const char *log, size_t size, GError **error)
+{
+    g_autoptr(GPtrArray) samples = g_ptr_array_new_with_free_func(sample_free);
+    const char *start = size > 0 ? log : "";
+    Parse parse = {.definition = definition, .context = context, .raw = {start, start + size}};
+
+    if (definition->timed)
+        return add_wall_time(&parse, samples, error) ? g_steal_pointer(&samples) : NULL;
+    g_autoptr(GString) text = plain_text(parse.raw);
+    parse.log = (Span){text->str, text->str + text->len};
+    apply_parsers(&parse, samples);
+    bool found = samples->len > 0 && !parse.not_finite;
+    if (!found)
+        fail(&parse, error);
+    g_free(parse.reason);
+    return found ? g_steal_pointer(&samples) : NULL;
+}

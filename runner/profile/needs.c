@@ -1,0 +1,101 @@
+/* What stands between a profile and this machine. */
+#include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "runner/profile/profile_private.h"
+#include "runner/util/text.h"
+
+bool platform_is_listed(char *const *platforms)
+{
+    bool listed = !*platforms;
+
+    for (; *platforms && !listed; platforms++)
+        listed = names_match(*platforms, "Linux");
+    return listed;
+}
+
+bool architecture_is_listed(char *const *architectures)
+{
+    bool listed = !*architectures;
+    struct utsname host;
+
+    uname(&host);
+    bool is_x86 = host.machine[0] == 'i' && g_str_has_suffix(host.machine, "86");
+    for (; *architectures && !listed; architectures++)
+        listed = names_match(*architectures, host.machine) ||
+                 (is_x86 && names_match(*architectures, "x86"));
+    return listed;
+}
+
+static char *platform_obstacle(const Needs *needs)
+{
+    if (!platform_is_listed(needs->platforms) || !architecture_is_listed(needs->architectures)) {
+        g_autofree char *list = g_strjoinv(
+            ", ", platform_is_listed(needs->platforms) ? needs->architectures : needs->platforms);
+        return g_strdup_printf("it runs only on %s", list);
+    }
+    if (needs->core_version_min > PTS_CORE_VERSION ||
+        (needs->core_version_max > 0 && needs->core_version_max < PTS_CORE_VERSION))
+        return g_strdup(
+            "it is written for another version of the Phoronix Test Suite than " PTS_VERSION);
+    return NULL;
+}
+
+static const char *unsupported_feature(const Profile *profile)
+{
+    const ResultsDefinition *results = profile_results(profile);
+
+    if (strcmp(profile->display_format, "IMAGE_COMPARISON") == 0)
+        return "image comparison";
+    if (results && results_definition_unsupported(results))
+        return results_definition_unsupported(results);
+    return profile_find_option(profile, OPTION_RESOLUTION) ? "display modes" : NULL;
+}
+
+static char *backend_obstacle(const Profile *profile, const char *backend)
+{
+    const ProfileOption *option = profile_backend_option(profile);
+
+    if (option && !option_find_entry(option, backend))
+        return g_strdup_printf("it has no %s back end", backend);
+    if (!option && strcmp(backend, "cuda") != 0 &&
+        g_strv_contains((const char *const *)profile->needs.packages, "cuda"))
+        return g_strdup_printf("it needs a CUDA GPU, and the back end is %s", backend);
+    return NULL;
+}
+
+char *profile_obstacle(const Profile *profile, const char *backend)
+{
+    const char *feature = unsupported_feature(profile);
+    char *obstacle = platform_obstacle(&profile->needs);
+
+    if (obstacle)
+        return obstacle;
+    if (feature)
+        return g_strdup_printf("it needs %s, which runner does not support", feature);
+    if (profile->untitled || strcmp(profile->display_format, "NO_RESULT") == 0)
+        return g_strdup_printf("it measures nothing: %s",
+                               profile->untitled ? "it has no Title" : "its format is NO_RESULT");
+    if (backend && (obstacle = backend_obstacle(profile, backend)))
+        return obstacle;
+    if (profile->needs.root && geteuid() != 0)
+        return g_strdup("it must run as root");
+    if (profile->needs.display && text_is_empty(g_getenv("DISPLAY")) &&
+        text_is_empty(g_getenv("WAYLAND_DISPLAY")))
+        return g_strdup("it needs a display, and DISPLAY is not set");
+    return NULL;
+}
+
+char *profile_build_obstacle(const Profile *profile)
+{
+    char *obstacle = platform_obstacle(&profile->needs);
+
+    if (obstacle)
+        return obstacle;
+    if (profile->needs.root_to_install && geteuid() != 0)
+        return g_strdup("it must be installed as root");
+    return text_is_empty(g_getenv("NO_EXTERNAL_DEPENDENCIES"))
+               ? dependencies_describe_missing(&profile->needs)
+               : NULL;
+}
