@@ -21,6 +21,6 @@ int state_enter(const char *function, const char *family, int gpu);
 int state_gpu_count(void);
 
 /* Exports a function without a header to declare it. */
-#define EXPORT(signature)                                                                          \
-    __attribute__((visibility("default"))) int signature;                                          \
-    int signature
+#define EXPORT(...)                                                                                \
+    __attribute__((visibility("default"))) int __VA_ARGS__;                                        \
+    int __VA_ARGS__
