@@ -8,27 +8,27 @@
     <Maintainer>The runner project</Maintainer>
   </SuiteInformation>
   <Execute>
-    <Test>runner/nbody</Test>
+    <Test>runner/nbody-1.0.0</Test>
     <Mode>BATCH</Mode>
     <OptionSelect>variant = aos, variant = soa, variant = tuned</OptionSelect>
   </Execute>
   <Execute>
-    <Test>runner/bandwidth</Test>
+    <Test>runner/bandwidth-1.0.0</Test>
     <Mode>BATCH</Mode>
     <OptionSelect>variant = host-to-device, variant = device-to-host, variant = device-to-device</OptionSelect>
   </Execute>
   <Execute>
-    <Test>runner/transpose</Test>
+    <Test>runner/transpose-1.0.0</Test>
     <Mode>BATCH</Mode>
     <OptionSelect>variant = padded, variant = tuned</OptionSelect>
   </Execute>
   <Execute>
-    <Test>runner/myocyte</Test>
+    <Test>runner/myocyte-1.0.0</Test>
     <Mode>BATCH</Mode>
     <OptionSelect>variant = batch</OptionSelect>
   </Execute>
   <Execute>
-    <Test>runner/euclidean-cluster</Test>
+    <Test>runner/euclidean-cluster-1.0.0</Test>
     <Mode>BATCH</Mode>
   </Execute>
 </PhoronixTestSuite>

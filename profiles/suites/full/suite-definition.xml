@@ -8,49 +8,49 @@
     <Maintainer>The runner project</Maintainer>
   </SuiteInformation>
   <Execute>
-    <Test>runner/nbody</Test>
+    <Test>runner/nbody-1.0.0</Test>
     <Mode>BATCH</Mode>
   </Execute>
   <Execute>
-    <Test>runner/bandwidth</Test>
+    <Test>runner/bandwidth-1.0.0</Test>
     <Mode>BATCH</Mode>
   </Execute>
   <Execute>
-    <Test>runner/bandwidth</Test>
+    <Test>runner/bandwidth-1.0.0</Test>
     <Mode>BATCH</Mode>
     <OptionSelect>variant = host-to-device, variant = device-to-host, variant = device-to-device, size = sweep</OptionSelect>
   </Execute>
   <Execute>
-    <Test>runner/transpose</Test>
+    <Test>runner/transpose-1.0.0</Test>
     <Mode>BATCH</Mode>
   </Execute>
   <Execute>
-    <Test>runner/transpose</Test>
+    <Test>runner/transpose-1.0.0</Test>
     <Mode>BATCH</Mode>
     <OptionSelect>variant = tuned, variant = cublas, size = 16384, size = 10001x9999</OptionSelect>
   </Execute>
   <Execute>
-    <Test>runner/transpose</Test>
+    <Test>runner/transpose-1.0.0</Test>
     <Mode>BATCH</Mode>
     <OptionSelect>variant = naive, variant = padded, variant = tuned, size = sweep</OptionSelect>
   </Execute>
   <Execute>
-    <Test>runner/transpose</Test>
+    <Test>runner/transpose-1.0.0</Test>
     <Mode>BATCH</Mode>
     <OptionSelect>variant = padded, loop = kernel</OptionSelect>
   </Execute>
   <Execute>
-    <Test>runner/myocyte</Test>
+    <Test>runner/myocyte-1.0.0</Test>
     <Mode>BATCH</Mode>
     <OptionSelect>variant = batch, precision = single, precision = double</OptionSelect>
   </Execute>
   <Execute>
-    <Test>runner/myocyte</Test>
+    <Test>runner/myocyte-1.0.0</Test>
     <Mode>BATCH</Mode>
     <OptionSelect>variant = host-stepped</OptionSelect>
   </Execute>
   <Execute>
-    <Test>runner/euclidean-cluster</Test>
+    <Test>runner/euclidean-cluster-1.0.0</Test>
     <Mode>BATCH</Mode>
     <OptionSelect>size = 10000, size = 120000, size = 1000000</OptionSelect>
   </Execute>

@@ -8,27 +8,27 @@
     <Maintainer>The runner project</Maintainer>
   </SuiteInformation>
   <Execute>
-    <Test>runner/myocyte</Test>
+    <Test>runner/myocyte-1.0.0</Test>
     <Mode>BATCH</Mode>
     <OptionSelect>variant = host-stepped</OptionSelect>
   </Execute>
   <Execute>
-    <Test>runner/bandwidth</Test>
+    <Test>runner/bandwidth-1.0.0</Test>
     <Mode>BATCH</Mode>
     <OptionSelect>variant = host-to-device, variant = device-to-host, variant = host-to-device-pageable, variant = device-to-host-pageable, variant = device-to-device</OptionSelect>
   </Execute>
   <Execute>
-    <Test>runner/transpose</Test>
+    <Test>runner/transpose-1.0.0</Test>
     <Mode>BATCH</Mode>
     <OptionSelect>variant = tuned</OptionSelect>
   </Execute>
   <Execute>
-    <Test>runner/nbody</Test>
+    <Test>runner/nbody-1.0.0</Test>
     <Mode>BATCH</Mode>
     <OptionSelect>variant = tuned</OptionSelect>
   </Execute>
   <Execute>
-    <Test>runner/myocyte</Test>
+    <Test>runner/myocyte-1.0.0</Test>
     <Mode>BATCH</Mode>
     <OptionSelect>variant = batch</OptionSelect>
   </Execute>

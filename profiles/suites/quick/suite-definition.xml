@@ -8,17 +8,17 @@
     <Maintainer>The runner project</Maintainer>
   </SuiteInformation>
   <Execute>
-    <Test>runner/nbody</Test>
+    <Test>runner/nbody-1.0.0</Test>
     <Mode>BATCH</Mode>
     <OptionSelect>variant = tuned</OptionSelect>
   </Execute>
   <Execute>
-    <Test>runner/bandwidth</Test>
+    <Test>runner/bandwidth-1.0.0</Test>
     <Mode>BATCH</Mode>
     <OptionSelect>variant = host-to-device</OptionSelect>
   </Execute>
   <Execute>
-    <Test>runner/transpose</Test>
+    <Test>runner/transpose-1.0.0</Test>
     <Mode>BATCH</Mode>
     <OptionSelect>variant = tuned</OptionSelect>
   </Execute>
