@@ -6,14 +6,14 @@
 #include "runner/core/keys.h"
 #include "runner/formats/comparison_json.h"
 
-static Result *load_together(Cli *cli, char **names, GError **error)
+static Result *load_together(Cli *cli, Endpoint *server, char **names, GError **error)
 {
-    g_autoptr(Result) all = resolve_result(cli, *names, LOAD_SAMPLES, error);
+    g_autoptr(Result) all = resolve_result_with(cli, server, *names, LOAD_SAMPLES, error);
 
     if (!all)
         return NULL;
     for (names++; *names; names++) {
-        g_autoptr(Result) next = resolve_result(cli, *names, LOAD_SAMPLES, error);
+        g_autoptr(Result) next = resolve_result_with(cli, server, *names, LOAD_SAMPLES, error);
         if (!next)
             return NULL;
         result_merge(all, next);
@@ -53,6 +53,7 @@ static bool check_whole(const Result *result, GError **error)
 static bool run_compare(Cli *cli, GError **error)
 {
     g_auto(ViewFlags) flags = {0};
+    g_auto(Endpoint) server = {0};
     g_autofree char *group_by = NULL;
     gboolean json = FALSE, gate = FALSE;
     const GOptionEntry options[] = {
@@ -61,6 +62,7 @@ static bool run_compare(Cli *cli, GError **error)
         {"group-by", 0, 0, G_OPTION_ARG_STRING, &group_by,
          "Make each run one sample of its driver, host, gpu, toolkit or kernel", "FACT"},
         {"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print the comparison as JSON", NULL},
+        ENDPOINT_OPTIONS(&server),
         {0},
     };
     g_auto(GStrv) names = cli_parse(
@@ -68,7 +70,7 @@ static bool run_compare(Cli *cli, GError **error)
 
     if (!names || !view_flags_read(&flags, error))
         return false;
-    g_autoptr(Result) result = load_together(cli, names, error);
+    g_autoptr(Result) result = load_together(cli, &server, names, error);
     if (!result || (group_by && gate && !check_whole(result, error)) ||
         (group_by && !group_runs(&result, group_by, &flags.view, error)) ||
         !view_select(&flags.view, result, error))

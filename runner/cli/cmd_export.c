@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "runner/cli/output.h"
+#include "runner/cli/report_file.h"
 #include "runner/cli/resolve.h"
 #include "runner/cli/view_flags.h"
 #include "runner/formats/composite.h"
@@ -9,6 +10,7 @@
 #include "runner/util/gzip.h"
 #include "runner/util/json.h"
 #include "runner/util/text.h"
+#include "web-export/report.h"
 
 typedef struct {
     const ViewFlags *flags;
@@ -43,10 +45,36 @@ static GString *export_csv(Result *result, const ExportOptions *options, GError 
     return options->raw ? result_to_raw_csv(result) : result_to_csv(result);
 }
 
+static GString *export_html(Result *result, const ExportOptions *options, GError **error)
+{
+    const ViewFlags *flags = options->flags;
+
+    if (!view_select(&flags->view, result, error))
+        return NULL;
+    return report_with_downloads(result, &flags->view, flags->min_effect_percent, error);
+}
+
+static GString *export_markdown(Result *result, const ExportOptions *options, GError **error)
+{
+    const ReportOptions report = {options->flags->view, options->flags->min_effect_percent, NULL,
+                                  NULL};
+
+    return view_select(&report.view, result, error) ? report_markdown(result, &report, error)
+                                                    : NULL;
+}
+
+static GString *export_junit(Result *result, const ExportOptions *options, GError **error)
+{
+    const ReportOptions report = {options->flags->view, options->flags->min_effect_percent, NULL,
+                                  NULL};
+
+    return view_select(&report.view, result, error) ? report_junit(result, &report, error) : NULL;
+}
+
 static const Exporter exporters[] = {
-    {"xml", ".xml", LOAD_LOGS, export_xml},
-    {"json", ".json", LOAD_LOGS, export_json},
-    {"csv", ".csv", LOAD_SAMPLES, export_csv},
+    {"xml", ".xml", LOAD_LOGS, export_xml},      {"json", ".json", LOAD_LOGS, export_json},
+    {"csv", ".csv", LOAD_SAMPLES, export_csv},   {"markdown", ".md", LOAD_SAMPLES, export_markdown},
+    {"html", ".html", LOAD_TRIALS, export_html}, {"junit", ".junit", LOAD_SAMPLES, export_junit},
 };
 
 /* Without a format, the file's extension names it. */

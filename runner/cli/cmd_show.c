@@ -7,9 +7,11 @@
 static bool run_show(Cli *cli, GError **error)
 {
     g_auto(ViewFlags) flags = {0};
+    g_auto(Endpoint) server = {0};
     gboolean json = FALSE;
     const GOptionEntry options[] = {
         {"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print the result as JSON", NULL},
+        ENDPOINT_OPTIONS(&server),
         {0},
     };
     g_auto(GStrv) names = cli_parse(
@@ -18,7 +20,7 @@ static bool run_show(Cli *cli, GError **error)
     if (!names || !view_flags_read(&flags, error))
         return false;
     g_autoptr(Result) result =
-        resolve_result(cli, names[0], json ? LOAD_TRIALS : LOAD_SAMPLES, error);
+        resolve_result_with(cli, &server, names[0], json ? LOAD_LOGS : LOAD_SAMPLES, error);
     /* The table drops outliers itself, so that it can say how many. */
     bool transforms = json || flags.view.normalize;
     if (!result || !(transforms ? view_apply : view_select)(&flags.view, result, error))

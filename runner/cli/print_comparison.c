@@ -39,21 +39,12 @@ static Listing plan_listing(const Comparison *comparison, bool normalized)
     return listing;
 }
 
-static bool can_normalize(const Listing *listing, const Row *row)
-{
-    return listing->normalized && row->baseline &&
-           !isnan(speed_ratio(case_direction(row->c), row->baseline->score.value, 1));
-}
-
 static Measure as_shown(const Listing *listing, const Row *row, const Measure *measure)
 {
     Measure shown = *measure;
 
-    if (can_normalize(listing, row)) {
-        shown.score.value =
-            speed_ratio(case_direction(row->c), row->baseline->score.value, measure->score.value);
-        shown.score.moments.se *= shown.score.value / measure->score.value;
-    }
+    if (listing->normalized && row_can_normalize(row))
+        shown.score = row_relative_score(row, measure);
     return shown;
 }
 
@@ -64,7 +55,7 @@ static void print_row(const Listing *listing, const Section *section, const Row 
     Case shown_case = *row->c;
     double largest = 0;
 
-    if (can_normalize(listing, row)) {
+    if (listing->normalized && row_can_normalize(row)) {
         shown_case.scale = "Relative Performance";
         shown_case.proportion = "HIB";
     }

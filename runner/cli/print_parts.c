@@ -61,9 +61,8 @@ void print_figure(const Measure *measure, const Widths *widths)
     const char *instead = wording_instead(measure);
 
     if (instead) {
-        bool is_bad = measure->entry->status == STATUS_FAILED ||
-                      measure->entry->status == STATUS_TIMEOUT || strstr(instead, "FAIL");
-        print_left(is_bad ? STYLE_BAD : STYLE_PLAIN, instead, figure_width(widths) - 1);
+        print_left(measure_failed(measure) ? STYLE_BAD : STYLE_PLAIN, instead,
+                   figure_width(widths) - 1);
         return;
     }
     g_autofree char *error = g_strconcat("±", wording_error(moments->se).text, NULL);

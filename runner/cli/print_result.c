@@ -53,24 +53,11 @@ static void print_note(const Row *row, const char *indent)
         print_wrapped(STYLE_DIM, indent, note);
 }
 
-static bool notes_agree(const Comparison *comparison, const Section *section)
-{
-    g_autofree char *first = wording_row_note(&comparison->rows[section_item_at(section, 0)->row]);
-
-    for (unsigned i = 1; i < section->items->len; i++) {
-        g_autofree char *note =
-            wording_row_note(&comparison->rows[section_item_at(section, i)->row]);
-        if (g_strcmp0(first, note) != 0)
-            return false;
-    }
-    return true;
-}
-
 /* One run: a line for each option. */
 static void print_options(const Listing *listing, const Section *section)
 {
     const Row *rows = listing->comparison->rows;
-    bool one_note = notes_agree(listing->comparison, section);
+    bool one_note = !section->notes_differ;
     double largest = 0;
 
     print_heading(section->title, section->subtitle, &rows[section_item_at(section, 0)->row]);

@@ -31,6 +31,30 @@ bool measure_has_score(const Measure *measure)
            (isfinite(measure->score.value) || measure->entry->text);
 }
 
+bool measure_failed(const Measure *measure)
+{
+    const Entry *entry = measure->entry;
+
+    if (entry->status != STATUS_OK)
+        return entry->status != STATUS_SKIPPED;
+    return entry->text && strcasestr(entry->text, "FAIL");
+}
+
+bool row_can_normalize(const Row *row)
+{
+    return row->baseline && !row->is_implausible &&
+           !isnan(speed_ratio(case_direction(row->c), row->baseline->score.value, 1));
+}
+
+Score row_relative_score(const Row *row, const Measure *measure)
+{
+    Score score = measure->score;
+
+    score.value = speed_ratio(case_direction(row->c), row->baseline->score.value, score.value);
+    score.moments.se *= score.value / measure->score.value;
+    return score;
+}
+
 static bool is_implausible(const Measure *measure)
 {
     return warnings_have(measure->entry->warnings, WARNING_IMPLAUSIBLE);
@@ -97,18 +121,11 @@ static void judge_number(const Row *row, Measure *measure, double min_effect)
         measure->doubt = "the trials vary too much to tell";
 }
 
-static bool passed(const Measure *measure)
-{
-    g_autofree char *word = g_ascii_strup(text_or(measure->entry->text, "FAIL"), -1);
-
-    return !strstr(word, "FAIL");
-}
-
 static Outcome judge_word(const Measure *baseline, const Measure *measure)
 {
-    if (passed(baseline) == passed(measure))
+    if (measure_failed(baseline) == measure_failed(measure))
         return OUTCOME_SAME;
-    return passed(measure) ? OUTCOME_BETTER : OUTCOME_WORSE;
+    return measure_failed(measure) ? OUTCOME_WORSE : OUTCOME_BETTER;
 }
 
 static bool is_number_pair(const Row *row, const Measure *measure)

@@ -41,6 +41,7 @@ typedef struct {
     Role role;
     const Case *original;
     const char *other_scale; /* other runs have this case in a scale that does not convert */
+    bool is_implausible;     /* one of its scores is */
     GArray *measures;        /* Measure, in the order of the runs */
     const Measure *baseline; /* NULL if the baseline lacks the case */
 } Row;
@@ -105,6 +106,12 @@ const char *bound_name(Bound bound);
 const Measure *row_find(const Row *row, unsigned run);
 /* Whether it is ok, with a number or a word. Accepts NULL. */
 bool measure_has_score(const Measure *measure);
+/* Whether it failed, timed out, or says FAIL. */
+bool measure_failed(const Measure *measure);
+
+/* Whether the row can be shown as speeds relative to the baseline's, and a score shown so. */
+bool row_can_normalize(const Row *row);
+Score row_relative_score(const Row *row, const Measure *measure);
 
 static inline Measure *row_measure_at(const Row *row, unsigned index)
 {

@@ -109,6 +109,7 @@ static void add_case(Builder *builder, const Case *c)
         Measure measure =
             measure_of(c, entry, index_of(builder, entry), factor, comparison->outliers);
         g_array_append_val(row->measures, measure);
+        row->is_implausible |= warnings_have(entry->warnings, WARNING_IMPLAUSIBLE);
     }
     g_array_sort(row->measures, by_run);
 }

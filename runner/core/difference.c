@@ -63,6 +63,16 @@ static const Known system_keys[] = {
     {SYSTEM_NUMA_NODES, "NUMA nodes", CAUSE_HARDWARE, AS_NOTE},
     {SYSTEM_GPU_VBIOS, "VBIOS", CAUSE_HARDWARE, AS_NOTE},
     {SYSTEM_GPU_CAPABILITY, "Compute capability", CAUSE_NONE, AS_NOTE},
+    {"host.chipset", "Chipset", CAUSE_HARDWARE, AS_NOTE},
+    {"host.network", "Network", CAUSE_HARDWARE, AS_NOTE},
+    {"host.audio", "Audio", CAUSE_NONE, AS_NOTE},
+    {"host.monitor", "Monitor", CAUSE_NONE, AS_NOTE},
+    {"os.screen_resolution", "Screen resolution", CAUSE_SETTINGS, AS_NOTE},
+    {"os.desktop", "Desktop", CAUSE_SYSTEM, AS_NOTE},
+    {"os.display_server", "Display server", CAUSE_SYSTEM, AS_NOTE},
+    {"os.opengl", "OpenGL", CAUSE_DRIVER, AS_NOTE},
+    {"os.opencl", "OpenCL", CAUSE_DRIVER, AS_NOTE},
+    {"os.vulkan", "Vulkan", CAUSE_DRIVER, AS_NOTE},
     {SYSTEM_RUNNER_VERSION, "Runner version", CAUSE_NONE, AS_NOTE},
 };
 

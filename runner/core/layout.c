@@ -177,6 +177,9 @@ GPtrArray *layout_new(const Comparison *comparison)
             g_ptr_array_add(sections, section);
         }
         g_hash_table_insert(by_key, key, section);
+        section->notes_differ |= g_strcmp0(section->first->annotation, row->c->annotation) != 0 ||
+                                 !facts_is(&section->first->traits, TRAIT_COUNTS,
+                                           facts_get(&row->c->traits, TRAIT_COUNTS));
         g_array_append_vals(section->items, &(Item){.row = i}, 1);
         g_hash_table_insert(first_rows, (Case *)row->c,
                             GUINT_TO_POINTER(section_item_at(section, 0)->row));

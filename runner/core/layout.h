@@ -21,8 +21,9 @@ typedef struct {
     SectionKind kind;
     const Case *first;
     char *title;
-    char *subtitle; /* what all its descriptions share; may be "" */
-    GArray *items;  /* Item */
+    char *subtitle;    /* what all its descriptions share; may be "" */
+    bool notes_differ; /* its cases do not all have one wording_row_note */
+    GArray *items;     /* Item */
 } Section;
 
 /* Section. It holds for any comparison of the same result. A stand-in follows its original. */

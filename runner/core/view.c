@@ -173,7 +173,8 @@ static double normalising_score(const Case *c, const Run *baseline)
     if (!entry || !case_is_numeric(c) || case_direction(c) == 0)
         return NAN;
     for (unsigned i = 0; i < c->entries->len; i++)
-        if (!is_all_positive(case_entry_at(c, i)))
+        if (!is_all_positive(case_entry_at(c, i)) ||
+            warnings_have(case_entry_at(c, i)->warnings, WARNING_IMPLAUSIBLE))
             return NAN;
     return entry_value(entry);
 }

@@ -1,0 +1,123 @@
+#include "runner/core/wording.h"
+#include "web-export/report_parts.h"
+
+static void append_base64(GString *out, GBytes *bytes)
+{
+    size_t size, end = out->len;
+    const unsigned char *data = g_bytes_get_data(bytes, &size);
+    int state = 0, saved = 0;
+
+    if (size == 0)
+        return;
+    g_string_set_size(out, end + (size / 3 + 2) * 4 + 4);
+    end += g_base64_encode_step(data, size, FALSE, out->str + end, &state, &saved);
+    end += g_base64_encode_close(FALSE, out->str + end, &state, &saved);
+    g_string_truncate(out, end);
+}
+
+/* They stand last, so that the page shows before their megabytes have arrived. */
+static void write_downloads(GString *out, const Download *downloads)
+{
+    if (!downloads || !downloads->label)
+        return;
+    markup(out, "<p id=\"downloads\">Download ");
+    for (const Download *download = downloads; download->label; download++) {
+        markup(out, "<a class=\"button\" download=\"%s\" href=\"", download->file_name);
+        if (download->bytes) {
+            markup(out, "data:%s;base64,", download->media_type);
+            append_base64(out, download->bytes);
+        } else {
+            markup_text(out, download->url);
+        }
+        markup(out, "\">%s</a>\n", download->label);
+    }
+    markup(out, "</p>\n");
+}
+
+static void write_header(const Report *report, const char *title)
+{
+    const Result *result = report->result;
+    g_autofree char *system = wording_system(result_run_at(result, 0));
+
+    markup(report->out, "<header><div><h1>%s</h1><p class=\"muted\">%s", title,
+           result->runs->len == 1 ? text_or(system, "1 run")
+                                  : wording_count(result->runs->len, "run").text);
+    if (result->id)
+        markup(report->out, " · <code>%s</code>", result->id);
+    markup(report->out, "</p></div></header>\n");
+    if (!text_is_empty(result->description))
+        markup(report->out, "<p class=\"prose\">%s</p>\n", result->description);
+    if (!text_is_empty(result->notes))
+        markup(report->out, "<p class=\"prose\">%s</p>\n", result->notes);
+}
+
+static void write_charts(const Report *report)
+{
+    markup(report->out, "<h2>Results</h2>\n<div class=\"cards%s\" id=\"charts\">\n",
+           report->shown->run_count == 1 ? " one-run" : "");
+    for (unsigned i = 0; i < report->sections->len; i++) {
+        const Section *section = g_ptr_array_index(report->sections, i);
+        if (section->kind == SECTION_SWEEP)
+            report_sweep(report, section);
+        else if (section->kind == SECTION_LINES)
+            report_lines(report, section);
+        else
+            report_bars(report, section);
+    }
+    markup(report->out, "</div>\n");
+}
+
+static bool removes_any(const Comparison *plain, OutlierRule rule)
+{
+    for (unsigned r = 0; r < plain->row_count; r++)
+        for (unsigned i = 0; i < plain->rows[r].measures->len; i++)
+            if (entry_score(row_measure_at(&plain->rows[r], i)->entry, rule).removed)
+                return true;
+    return false;
+}
+
+static bool compare_by_rules(Report *report, GPtrArray *owned, GError **error)
+{
+    View view = report->options->view;
+
+    for (view.outliers = 0; view.outliers < OUTLIERS_RULE_COUNT; view.outliers++) {
+        if (view.outliers != OUTLIERS_KEEP && !removes_any(report->by_rule[0], view.outliers)) {
+            report->by_rule[view.outliers] = report->by_rule[0];
+            continue;
+        }
+        Comparison *comparison =
+            comparison_new(report->result, &view, report->options->min_effect_percent, error);
+        if (!comparison)
+            return false;
+        g_ptr_array_add(owned, comparison);
+        report->by_rule[view.outliers] = comparison;
+    }
+    report->shown = report->by_rule[report->options->view.outliers];
+    return true;
+}
+
+GString *report_html(const Result *result, const ReportOptions *options, GError **error)
+{
+    g_autoptr(GPtrArray) owned = g_ptr_array_new_with_free_func((GDestroyNotify)comparison_free);
+    const char *title = text_or(result->name, "Benchmark report");
+    Report report = {.result = result, .options = options};
+
+    if (!compare_by_rules(&report, owned, error))
+        return NULL;
+    g_autoptr(GPtrArray) sections = layout_new(report.shown);
+    g_autoptr(GPtrArray) facts = system_facts_new(report.shown);
+    report.sections = sections;
+    report.facts = facts;
+    report.out = page_begin(&(Page){title, options->navigation});
+    write_header(&report, title);
+    report_summary(&report);
+    report_systems(&report);
+    markup(report.out, "<div>");
+    report_controls(&report);
+    report_overview(&report);
+    write_charts(&report);
+    report_telemetry(&report);
+    markup(report.out, "</div>");
+    write_downloads(report.out, options->downloads);
+    return page_end(report.out, true);
+}

@@ -1,0 +1,156 @@
+// The report's controls. The form is the state; the URL's fragment holds what differs from its
+// defaults.
+
+/** @typedef {HTMLInputElement | HTMLSelectElement} Field */
+
+/** @param {HTMLFormElement} form */
+const fieldsOf = (form) => /** @type {Field[]} */ (within(form, "[name]"));
+
+/** @param {Field} field */
+function valueOf(field) {
+  return field instanceof HTMLInputElement && field.type === "checkbox" ? String(+field.checked) : field.value;
+}
+
+/** @param {Field} field */
+function defaultOf(field) {
+  if (field instanceof HTMLSelectElement) return field.querySelector("[selected]")?.getAttribute("value") ?? "";
+  return field.type === "checkbox" ? String(+field.defaultChecked) : field.defaultValue;
+}
+
+/** @param {HTMLFormElement} form */
+function readUrl(form) {
+  const asked = new URLSearchParams(location.hash.slice(1));
+  for (const field of fieldsOf(form)) {
+    const value = asked.get(field.name) ?? defaultOf(field);
+    if (field instanceof HTMLSelectElement) {
+      const known = Array.from(field.options).some((option) => option.value === value && !option.disabled);
+      field.value = known ? value : defaultOf(field);
+    } else if (field.type === "checkbox") {
+      field.checked = value !== "0";
+    } else {
+      field.value = value;
+    }
+  }
+}
+
+/** @param {HTMLFormElement} form */
+function writeUrl(form) {
+  const changed = fieldsOf(form).filter((field) => valueOf(field) !== defaultOf(field));
+  const fragment = String(new URLSearchParams(changed.map((field) => [field.name, valueOf(field)])));
+  history.replaceState(null, "", location.href.split("#")[0] + (fragment && `#${fragment}`));
+}
+
+/** @param {Record<string, string>} state @param {number} rule @returns {boolean} whether any case is left */
+function hideUnwanted(state, rule) {
+  const [only, skip] = [state.only, state.skip].map(
+    (list) => list.toLowerCase().split(",").map((word) => word.trim()).filter(Boolean));
+  const cases = within(document, "[data-search]");
+
+  for (const element of within(document, "[data-run]")) {
+    element.toggleAttribute("hidden", state[`run${element.dataset.run}`] === "0");
+  }
+  for (const element of within(document, "[data-rules]")) {
+    element.toggleAttribute("hidden", !element.dataset.rules?.includes(String(rule)));
+  }
+  for (const element of cases) {
+    /** @param {string} word */
+    const mentions = (word) => element.dataset.search?.includes(word);
+    element.hidden = (only.length > 0 && !only.some(mentions)) || skip.some(mentions);
+  }
+  for (const group of within(document, ".options, .sweep")) {
+    const members = within(group, "[data-search]");
+    group.hidden = members.length > 0 && !members.some(isShown);
+  }
+  return cases.length === 0 || cases.some(isShown);
+}
+
+/** @param {ReportView} view @param {boolean} condense */
+function drawCases(view, condense) {
+  /** @type {Map<Element, Bar[]>} */
+  const charts = new Map();
+
+  for (const group of within(document, ".options")) {
+    group.classList.toggle("condensed", condense);
+    group.classList.toggle("card", condense);
+  }
+  for (const row of within(document, "[data-direction]").filter(isShown)) {
+    const bars = writeCase(row, view);
+    const group = condense ? row.closest(".options") : null;
+    if (group && !charts.has(group)) setText(group, ".scale", row.querySelector(".scale")?.textContent ?? "");
+    if (group) {
+      // An option that the chosen run lacks keeps its own scale, and so needs its own axis.
+      const fits = group.querySelector(".scale")?.textContent === row.querySelector(".scale")?.textContent;
+      row.classList.toggle("apart", !fits);
+      charts.set(fits ? group : row, (fits ? charts.get(group) ?? [] : []).concat(bars));
+    } else if (row.matches(".chart")) {
+      charts.set(row, bars);
+    }
+  }
+  document.getElementById("charts")?.classList.toggle("vertical", view.vertical);
+  for (const bars of charts.values()) drawBars(bars, view.vertical);
+}
+
+/** @param {HTMLFormElement} form */
+function applyControls(form) {
+  const state = Object.fromEntries(fieldsOf(form).map((field) => [field.name, valueOf(field)]));
+  const reference = state.normalize === "none" ? null : state.normalize;
+  /** @type {ReportView} */
+  const view = {
+    rule: ["keep", "mad", "pts"].indexOf(state.outliers),
+    reference,
+    referenceLabel: form.querySelector("[name=normalize] :checked")?.textContent ?? "",
+    per: state.per,
+    price: (run) => Number(state[`price${run}`]),
+    verdicts: state.per === "none" && (reference === null || reference === form.dataset.baseline),
+    vertical: state.vertical === "1",
+  };
+  const lacksPrice = state.per === "dollar" && Object.keys(state).some(
+    (name) => name.startsWith("run") && state[name] === "1" && !(view.price(name.slice(3)) > 0));
+  const anyCase = hideUnwanted(state, view.rule);
+
+  drawCases(view, state.condense === "1");
+  if (lacksPrice) document.getElementById("run-controls")?.setAttribute("open", "");
+  setText(form, "#status", !anyCase ? "No case matches these words." : lacksPrice ? "A run without a price has no score per dollar." : "");
+}
+
+/** Follows a link inside the page without replacing the state in the URL. @param {MouseEvent} event */
+function followInPlace(event) {
+  const link = event.target instanceof Element ? event.target.closest('a[href^="#"]') : null;
+  const target = document.getElementById(link?.getAttribute("href")?.slice(1) ?? "");
+  if (!target) return;
+  event.preventDefault();
+  target.closest("details")?.setAttribute("open", "");
+  target.tabIndex = -1;
+  target.focus({ preventScroll: true });
+  target.scrollIntoView();
+}
+
+/** @param {HTMLFormElement} form */
+function startReport(form) {
+  const fromUrl = () => { readUrl(form); applyControls(form); };
+  const fromForm = () => { applyControls(form); writeUrl(form); };
+  const downloads = document.getElementById("downloads");
+
+  form.hidden = false;
+  form.addEventListener("input", fromForm);
+  form.addEventListener("change", fromForm);
+  form.addEventListener("submit", (event) => event.preventDefault());
+  form.addEventListener("reset", (event) => {
+    event.preventDefault();
+    history.replaceState(null, "", location.href.split("#")[0]);
+    fromUrl();
+  });
+  window.addEventListener("hashchange", fromUrl);
+  document.addEventListener("click", followInPlace);
+  window.addEventListener("beforeprint", () => {
+    for (const notes of within(document, "details:has(#notes), details.build")) notes.setAttribute("open", "");
+  });
+  within(document, "figure").forEach(addSaveButton);
+  if (downloads) document.querySelector("header")?.append(downloads);
+  if (location.hash.includes("=")) fromUrl();
+}
+
+{
+  const form = document.getElementById("controls");
+  if (form instanceof HTMLFormElement && "baseline" in form.dataset) startReport(form);
+}
