@@ -1,5 +1,5 @@
 # FILES narrows it: make lint FILES="runner/core/stats.c tests/cli/test_show.py"
-FILES ?= $(sort $(shell find .ci bench kernels profiles resultdb runner scripts tests web-export \
+FILES ?= $(sort $(shell find .ci bench kernels packaging profiles resultdb runner scripts tests web-export \
                              -type f -not -path '*/__pycache__/*' 2>/dev/null))
 LINT_C = $(filter %.c,$(FILES))
 LINT_FORMATTED = $(filter %.c %.h %.cu %.cuh,$(FILES))
