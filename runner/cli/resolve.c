@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "runner/exec/counterpart.h"
 #include "runner/formats/result_file.h"
 #include "runner/remote/fetch_result.h"
 
@@ -70,7 +71,11 @@ static Result *find_result(Cli *cli, Endpoint *server, const char *name, LoadDep
 Result *resolve_result_with(Cli *cli, Endpoint *server, const char *name, LoadDepth depth,
                             GError **error)
 {
-    return find_result(cli, server, name, depth, error);
+    Result *result = find_result(cli, server, name, depth, error);
+
+    if (result)
+        counterpart_mark_implausible(cli->settings, result);
+    return result;
 }
 
 Result *resolve_result(Cli *cli, const char *name, LoadDepth depth, GError **error)

@@ -2,6 +2,7 @@
 
 #include "resultdb/grown.h"
 #include "runner/cli/output.h"
+#include "runner/exec/counterpart.h"
 #include "runner/formats/json.h"
 #include "runner/util/text.h"
 
@@ -36,6 +37,7 @@ bool store_foreign(Cli *cli, Result **result, Stored *stored, GError **error)
 
     if (!db)
         return false;
+    counterpart_mark_implausible(cli->settings, *result);
     resultdb_begin(db, RESULTDB_WRITE);
     bool done = adopt_stored_runs(db, result, error) && resultdb_store(db, *result, stored, error);
     return resultdb_end(db, done, error);

@@ -66,6 +66,7 @@
 
 /* Entry.details: the conditions of one measurement. */
 #define DETAIL_BINARY_SHA256 "binary_sha256"
+#define DETAIL_PROFILE_DIGEST "profile_digest" /* of its definitions and install script */
 #define DETAIL_COMPILER "compiler"
 #define DETAIL_TOOLKIT "toolkit"
 #define DETAIL_BUILD_FLAGS "build_flags"

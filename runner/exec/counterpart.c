@@ -25,8 +25,9 @@ StandIn counterpart_find(const GPtrArray *profiles, const Case *c)
     return (StandIn){0};
 }
 
-void counterpart_mark_implausible(Catalog *catalog, Result *result)
+void counterpart_mark_implausible(const Settings *settings, Result *result)
 {
+    g_autoptr(Catalog) catalog = catalog_new(settings);
     g_autoptr(GPtrArray) profiles = catalog_own_profiles(catalog);
 
     for (unsigned i = 0; i < result->cases->len; i++) {

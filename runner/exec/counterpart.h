@@ -13,4 +13,4 @@ typedef struct {
 StandIn counterpart_find(const GPtrArray *profiles, const Case *c);
 
 /* Gives the warning `implausible` to each unverified score past its counterpart's limit. */
-void counterpart_mark_implausible(Catalog *catalog, Result *result);
+void counterpart_mark_implausible(const Settings *settings, Result *result);

@@ -6,18 +6,18 @@
 #include "runner/util/file.h"
 #include "runner/util/text.h"
 
-void outcome_clear(Outcome *outcome)
+void interpretation_clear(Interpretation *said)
 {
-    g_clear_pointer(&outcome->reason, g_free);
-    g_clear_pointer(&outcome->observations, g_ptr_array_unref);
+    g_clear_pointer(&said->reason, g_free);
+    g_clear_pointer(&said->observations, g_ptr_array_unref);
 }
 
-static void give_up(Outcome *outcome, Status status, const char *reason)
+static void give_up(Interpretation *said, Status status, const char *reason)
 {
-    if (outcome->status != STATUS_OK)
+    if (said->status != STATUS_OK)
         return;
-    outcome->status = status;
-    text_assign(&outcome->reason, reason);
+    said->status = status;
+    text_assign(&said->reason, reason);
 }
 
 /* Returns why it gave no samples, or NULL. */
@@ -51,32 +51,31 @@ static void apply_overrides(const Facts *overrides, Observation *observation)
 
 /* The test's own reason says more than an exit status does. A trial in which no case has a score
  * takes the status of its worst. */
-static void settle(Outcome *outcome, const char *no_number)
+static void settle(Interpretation *said, const char *no_number)
 {
     const Observation *worst = NULL;
     bool any_score = false;
 
-    for (unsigned i = 0; i < outcome->observations->len; i++) {
-        Observation *each = g_ptr_array_index(outcome->observations, i);
-        if (isnan(each->value) && !each->text && outcome->status == STATUS_OK)
+    for (unsigned i = 0; i < said->observations->len; i++) {
+        Observation *each = g_ptr_array_index(said->observations, i);
+        if (isnan(each->value) && !each->text && said->status == STATUS_OK)
             observation_give_up(each, STATUS_FAILED, text_or(no_number, "it gave no number"));
         any_score |= each->status == STATUS_OK;
         if (each->status != STATUS_OK && (!worst || each->status < worst->status))
             worst = each;
     }
-    if (worst && worst->status == STATUS_FAILED && outcome->status == STATUS_FAILED)
-        text_assign(&outcome->reason, worst->reason);
+    if (worst && worst->status == STATUS_FAILED && said->status == STATUS_FAILED)
+        text_assign(&said->reason, worst->reason);
     if (!any_score)
-        give_up(outcome, worst ? worst->status : STATUS_FAILED, worst ? worst->reason : no_number);
-    for (unsigned i = 0; i < outcome->observations->len && outcome->status != STATUS_OK; i++)
-        observation_give_up(g_ptr_array_index(outcome->observations, i), outcome->status,
-                            outcome->reason);
+        give_up(said, worst ? worst->status : STATUS_FAILED, worst ? worst->reason : no_number);
+    for (unsigned i = 0; i < said->observations->len && said->status != STATUS_OK; i++)
+        observation_give_up(g_ptr_array_index(said->observations, i), said->status, said->reason);
 }
 
-Outcome trial_interpret(const TrialSetup *setup, const TrialOutput *output)
+Interpretation trial_interpret(const TrialSetup *setup, const TrialOutput *output)
 {
     const Job *job = setup->job;
-    Outcome outcome = {.observations = observations_new()};
+    Interpretation said = {.observations = observations_new()};
     g_autofree char *description = environment_expand_description(
         setup->environment,
         text_or(facts_get(&output->overrides, "pts-test-description"), job->description));
@@ -87,14 +86,14 @@ Outcome trial_interpret(const TrialSetup *setup, const TrialOutput *output)
         report_parse(bytes_text(output->report), g_bytes_get_size(output->report), &cause);
     g_autofree char *no_number = NULL;
 
-    give_up(&outcome, output->status, output->reason);
+    give_up(&said, output->status, output->reason);
     if (cause)
-        give_up(&outcome, STATUS_FAILED, cause->message);
+        give_up(&said, STATUS_FAILED, cause->message);
     if (!report_has_values(report))
-        no_number = read_log(job, description, output, outcome.observations);
-    report_apply(report, &context, outcome.observations);
-    for (unsigned i = 0; i < outcome.observations->len; i++)
-        apply_overrides(&output->overrides, g_ptr_array_index(outcome.observations, i));
-    settle(&outcome, no_number);
-    return outcome;
+        no_number = read_log(job, description, output, said.observations);
+    report_apply(report, &context, said.observations);
+    for (unsigned i = 0; i < said.observations->len; i++)
+        apply_overrides(&output->overrides, g_ptr_array_index(said.observations, i));
+    settle(&said, no_number);
+    return said;
 }

@@ -7,9 +7,9 @@ typedef struct {
     Status status; /* of the whole trial; if not ok, no observation is */
     char *reason;
     GPtrArray *observations; /* Observation; may be empty if the status is not ok */
-} Outcome;
+} Interpretation;
 
-Outcome trial_interpret(const TrialSetup *setup, const TrialOutput *output);
+Interpretation trial_interpret(const TrialSetup *setup, const TrialOutput *output);
 
-void outcome_clear(Outcome *outcome);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Outcome, outcome_clear)
+void interpretation_clear(Interpretation *said);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Interpretation, interpretation_clear)

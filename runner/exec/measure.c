@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "runner/exec/device_lock.h"
 #include "runner/exec/schedule.h"
 #include "runner/system/monitor.h"
 #include "runner/util/gzip.h"
@@ -46,37 +47,38 @@ static void on_tick(GPid group, void *data)
                     ends_s - now_s);
 }
 
-static TrialSetup prepare(Loop *loop, const Tally *tally)
+static TrialSetup prepare(Loop *loop, const Ledger *ledger)
 {
     const Measuring *at = loop->at;
-    const Profile *profile = tally->job->profile;
+    const Profile *profile = ledger->job->profile;
     const TrialPolicy *policy = &at->plan->policy;
     double timeout_s = policy->timeout_s > 0 ? policy->timeout_s : profile->timeout_s;
-    g_autofree char *name = job_name(tally->job);
+    g_autofree char *name = job_name(ledger->job);
 
     g_free(loop->activity);
-    loop->activity = g_strdup_printf("trial %u of %s", tally->trials + 1, name);
+    loop->activity = g_strdup_printf("trial %u of %s", ledger->trials + 1, name);
     loop->ends_s = elapsed_s(loop) + schedule_time_left_s(&loop->schedule);
     if (policy->time_budget_s > 0 && !policy->runs && loop->ends_s > policy->time_budget_s)
         loop->ends_s = policy->time_budget_s;
     return (TrialSetup){
-        .job = tally->job,
+        .job = ledger->job,
         .installation = g_hash_table_lookup(at->installations, profile),
         .environment = at->environment,
         .system = &at->run->system,
         .scratch = at->scratch,
+        .peer = device_find_idle_peer(at->session->system, at->gpu),
         .timeout_s = timeout_s > 0 ? timeout_s : default_timeout_s,
         .on_tick = on_tick,
         .data = loop,
     };
 }
 
-static bool commit(Loop *loop, const Tally *tally, const Trial *trial, GError **error)
+static bool commit(Loop *loop, const Ledger *ledger, const Trial *trial, GError **error)
 {
     const Measuring *at = loop->at;
 
     at->run->duration_s = loop->earlier_s + elapsed_s(loop);
-    return resultdb_record(at->session->db, at->result, at->run, trial, tally->cases, NULL, error);
+    return resultdb_record(at->session->db, at->result, at->run, trial, ledger->cases, NULL, error);
 }
 
 static void tell_no_score(const Loop *loop, const Job *job, Status status, const char *reason)
@@ -99,96 +101,97 @@ static void tell_tail(const Loop *loop, const GString *log)
         progress_note(loop->progress, "  | %s", lines[i]);
 }
 
-static bool any_failed(const Outcome *outcome)
+static bool any_failed(const Interpretation *said)
 {
-    for (unsigned i = 0; i < outcome->observations->len; i++)
-        if (((Observation *)g_ptr_array_index(outcome->observations, i))->status == STATUS_FAILED)
+    for (unsigned i = 0; i < said->observations->len; i++)
+        if (((Observation *)g_ptr_array_index(said->observations, i))->status == STATUS_FAILED)
             return true;
-    return outcome->status == STATUS_FAILED || outcome->status == STATUS_TIMEOUT;
+    return said->status == STATUS_FAILED || said->status == STATUS_TIMEOUT;
 }
 
-static bool record(Loop *loop, Tally *tally, const TrialSetup *setup, const TrialOutput *output,
-                   const Outcome *outcome, GError **error)
+/* `trial` is the run's newest. If the run cannot go on it stays uncommitted. */
+static bool record(Loop *loop, Ledger *ledger, const TrialSetup *setup, const TrialOutput *output,
+                   const Interpretation *said, Trial *trial, GError **error)
 {
     const Measuring *at = loop->at;
     g_autoptr(GString) log = trial_output_text(output);
 
     /* A lost GPU is not the test's fault: the trial is repeated by `resume`. */
-    if (any_failed(outcome) && !system_check_gpu(at->session->system, at->gpu, error))
+    if (any_failed(said) && !system_check_gpu(at->session->system, at->gpu, error))
         return false;
-    Trial *trial = run_add_trial(at->run);
-    monitor_end(loop->monitor, trial);
     trial->start_s = fmax(0, loop->earlier_s + elapsed_s(loop) - output->wall_s);
     trial->log = gzip_compress(log->str, log->len);
-    tally_add_trial(tally, setup, output, outcome, trial,
-                    schedule_ignores_next(&loop->schedule, tally));
-    if (outcome->status != STATUS_OK)
-        tell_no_score(loop, tally->job, outcome->status, outcome->reason);
-    if (outcome->status != STATUS_OK && outcome->status != STATUS_SKIPPED)
+    ledger_add_trial(ledger, setup, output, said, trial,
+                     schedule_ignores_next(&loop->schedule, ledger));
+    if (said->status != STATUS_OK)
+        tell_no_score(loop, ledger->job, said->status, said->reason);
+    if (said->status != STATUS_OK && said->status != STATUS_SKIPPED)
         tell_tail(loop, log);
-    bool committed = commit(loop, tally, trial, error);
+    bool committed = commit(loop, ledger, trial, error);
     g_clear_pointer(&trial->log, g_bytes_unref);
     return committed;
 }
 
-static bool run_trial(Loop *loop, Tally *tally, GError **error)
+static bool run_trial(Loop *loop, Ledger *ledger, GError **error)
 {
-    const TrialSetup setup = prepare(loop, tally);
+    const TrialSetup setup = prepare(loop, ledger);
     GPtrArray *shared = loop->shared_outputs;
     g_autoptr(TrialOutput) fresh = NULL;
-    TrialOutput *output = tally->trials < shared->len ? shared->pdata[tally->trials] : NULL;
+    TrialOutput *output = ledger->trials < shared->len ? shared->pdata[ledger->trials] : NULL;
+    Trial *trial = run_add_trial(loop->at->run);
 
-    monitor_begin(loop->monitor);
-    if (!output)
+    if (!output) {
+        monitor_begin(loop->monitor);
         output = fresh = trial_run(&setup, error);
+        monitor_end(loop->monitor, trial);
+    }
     if (!output)
         return false;
-    if (tally->job->profile->allow_cache_share && tally->trials == shared->len &&
+    if (ledger->job->profile->allow_cache_share && ledger->trials == shared->len &&
         output->status == STATUS_OK)
         g_ptr_array_add(shared, g_steal_pointer(&fresh));
-    g_auto(Outcome) outcome = trial_interpret(&setup, output);
-    return record(loop, tally, &setup, output, &outcome, error);
+    g_auto(Interpretation) said = trial_interpret(&setup, output);
+    return record(loop, ledger, &setup, output, &said, trial, error);
 }
 
 /* A hook that fails is stored like a trial that did, with its output. */
-static bool run_hook(Loop *loop, Tally *tally, const char *name, GError **error)
+static bool run_hook(Loop *loop, Ledger *ledger, const char *name, GError **error)
 {
-    const TrialSetup setup = prepare(loop, tally);
+    const TrialSetup setup = prepare(loop, ledger);
     g_autoptr(TrialOutput) output = trial_run_hook(&setup, name, error);
 
     if (!output || output->status == STATUS_OK)
         return output;
-    g_auto(Outcome) outcome = {output->status, g_strdup(output->reason), observations_new()};
-    monitor_begin(loop->monitor);
-    return record(loop, tally, &setup, output, &outcome, error);
+    g_auto(Interpretation) said = {output->status, g_strdup(output->reason), observations_new()};
+    return record(loop, ledger, &setup, output, &said, run_add_trial(loop->at->run), error);
 }
 
 static bool run_trials(Loop *loop, const GPtrArray *group, bool with_interim, GError **error)
 {
-    Tally *tally;
+    Ledger *ledger;
 
-    for (bool first = true; (tally = schedule_next(&loop->schedule, group, elapsed_s(loop)));
+    for (bool first = true; (ledger = schedule_next(&loop->schedule, group, elapsed_s(loop)));
          first = false) {
-        if (with_interim && !first && !run_hook(loop, tally, "interim", error))
+        if (with_interim && !first && !run_hook(loop, ledger, "interim", error))
             return false;
-        if (!tally->ended && !run_trial(loop, tally, error))
+        if (!ledger->ended && !run_trial(loop, ledger, error))
             return false;
     }
     return true;
 }
 
 /* pre.sh may have started a server or changed a setting, so post.sh runs whatever happens. */
-static bool run_between_hooks(Loop *loop, Tally *tally, GError **error)
+static bool run_between_hooks(Loop *loop, Ledger *ledger, GError **error)
 {
     g_autoptr(GPtrArray) alone = g_ptr_array_new();
 
-    g_ptr_array_add(alone, tally);
+    g_ptr_array_add(alone, ledger);
     schedule_begin_group(&loop->schedule, alone, elapsed_s(loop));
     if (!schedule_next(&loop->schedule, alone, elapsed_s(loop)))
         return true;
-    if (run_hook(loop, tally, "pre", error) && run_trials(loop, alone, true, error))
-        return run_hook(loop, tally, "post", error);
-    const TrialSetup setup = prepare(loop, tally);
+    if (run_hook(loop, ledger, "pre", error) && run_trials(loop, alone, true, error))
+        return run_hook(loop, ledger, "post", error);
+    const TrialSetup setup = prepare(loop, ledger);
     interrupt_reset();
     trial_output_free(trial_run_hook(&setup, "post", NULL));
     return false;
@@ -225,10 +228,10 @@ static bool close_group(Loop *loop, const GPtrArray *group, GError **error)
 
     resultdb_begin(db, RESULTDB_WRITE);
     for (unsigned i = 0; i < group->len && committed; i++) {
-        Tally *tally = g_ptr_array_index(group, i);
-        unsigned counted = schedule_counted(&loop->schedule, tally);
-        tally_close(tally, counted, counted < schedule_planned(&loop->schedule, tally));
-        committed = commit(loop, tally, NULL, error);
+        Ledger *ledger = g_ptr_array_index(group, i);
+        unsigned counted = schedule_counted(&loop->schedule, ledger);
+        ledger_close(ledger, counted, counted < schedule_planned(&loop->schedule, ledger));
+        committed = commit(loop, ledger, NULL, error);
     }
     return resultdb_end(db, committed, error);
 }
@@ -236,7 +239,7 @@ static bool close_group(Loop *loop, const GPtrArray *group, GError **error)
 static bool measure_profile(Loop *loop, const Profile *profile, GError **error)
 {
     const Installation *installation = g_hash_table_lookup(loop->at->installations, profile);
-    const GPtrArray *tallies = loop->schedule.tallies;
+    const GPtrArray *ledgers = loop->schedule.ledgers;
     g_autofree char *lock_path = g_strconcat(installation->folder, ".measuring", NULL);
     g_autoptr(GPtrArray) group = g_ptr_array_new();
     g_autoptr(Lock) lock = NULL;
@@ -245,10 +248,10 @@ static bool measure_profile(Loop *loop, const Profile *profile, GError **error)
     if (!profile->concurrent &&
         !(lock = lock_wait(lock_path, LOCK_MODE_EXCLUSIVE, profile->id, loop->progress, error)))
         return false;
-    for (unsigned i = 0; i < tallies->len; i++) {
-        Tally *tally = g_ptr_array_index(tallies, i);
-        if (tally->job->profile == profile && tally->job->verdict == STATUS_OK)
-            g_ptr_array_add(group, tally);
+    for (unsigned i = 0; i < ledgers->len; i++) {
+        Ledger *ledger = g_ptr_array_index(ledgers, i);
+        if (ledger->job->profile == profile && ledger->job->verdict == STATUS_OK)
+            g_ptr_array_add(group, ledger);
     }
     progress_note(loop->progress, "Measuring %s (%u %s)", profile->id, group->len,
                   group->len == 1 ? "combination" : "combinations");
@@ -264,16 +267,16 @@ static bool measure_profile(Loop *loop, const Profile *profile, GError **error)
 
 static bool record_verdicts(Loop *loop, GError **error)
 {
-    const GPtrArray *tallies = loop->schedule.tallies;
+    const GPtrArray *ledgers = loop->schedule.ledgers;
 
-    for (unsigned i = 0; i < tallies->len; i++) {
-        Tally *tally = g_ptr_array_index(tallies, i);
-        const Job *job = tally->job;
+    for (unsigned i = 0; i < ledgers->len; i++) {
+        Ledger *ledger = g_ptr_array_index(ledgers, i);
+        const Job *job = ledger->job;
         if (job->verdict == STATUS_OK || loop->at->run->trials->len > 0)
             continue;
         tell_no_score(loop, job, job->verdict, job->reason);
-        tally_give_up(tally, job->verdict, job->reason);
-        if (!commit(loop, tally, NULL, error))
+        ledger_give_up(ledger, job->verdict, job->reason);
+        if (!commit(loop, ledger, NULL, error))
             return false;
     }
     return true;
@@ -281,14 +284,14 @@ static bool record_verdicts(Loop *loop, GError **error)
 
 bool measure_plan(const Measuring *measuring, GError **error)
 {
-    g_autoptr(GPtrArray) tallies = tallies_new(measuring->plan, measuring->result, measuring->run);
+    g_autoptr(GPtrArray) ledgers = ledgers_new(measuring->plan, measuring->result, measuring->run);
     g_autoptr(GPtrArray) profiles = plan_profiles(measuring->plan);
     g_autoptr(GPtrArray) shared = g_ptr_array_new_with_free_func((GDestroyNotify)trial_output_free);
     g_autoptr(Monitor) monitor = monitor_new(measuring->session->system, measuring->gpu);
     Loop loop = {
         .at = measuring,
         .progress = measuring->session->progress,
-        .schedule = {.policy = &measuring->plan->policy, .tallies = tallies},
+        .schedule = {.policy = &measuring->plan->policy, .ledgers = ledgers},
         .monitor = monitor,
         .shared_outputs = shared,
         .began_us = g_get_monotonic_time(),

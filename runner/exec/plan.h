@@ -7,9 +7,9 @@
 
 /* What a job's samples are to the cases in its `originals`. */
 typedef enum {
-    ROLE_OWN,       /* the very cases, if there are any */
-    ROLE_SAME_WORK, /* a counterpart that shares their chart */
-    ROLE_BESIDE,    /* a counterpart with other work */
+    JOB_OWN,       /* the very cases, if there are any */
+    JOB_SAME_WORK, /* a counterpart that shares their chart */
+    JOB_BESIDE,    /* a counterpart with other work */
 } JobRole;
 
 /* A profile with one combination of its options. Each of its trials is one process. */

@@ -206,7 +206,7 @@ static void add_counterpart(Plan *plan, Job *original, const Case *c, StandIn st
     if (job->originals->len > 0)
         return;
     /* The original is a GPU's score, which a CPU's never joins. */
-    job->role = stand_in.counterpart->same_work && !on_cpu ? ROLE_SAME_WORK : ROLE_BESIDE;
+    job->role = stand_in.counterpart->same_work && !on_cpu ? JOB_SAME_WORK : JOB_BESIDE;
     g_ptr_array_add(job->originals, g_strdup(c->key));
 }
 
@@ -216,7 +216,7 @@ void plan_add_counterparts(Plan *plan, const Result *result, Catalog *catalog)
 
     for (unsigned i = 0; i < plan->jobs->len; i++) {
         Job *job = plan_job_at(plan, i);
-        if (job->verdict == STATUS_OK || job->role != ROLE_OWN || job->originals->len == 0)
+        if (job->verdict == STATUS_OK || job->role != JOB_OWN || job->originals->len == 0)
             continue;
         const Case *c = result_find_case(result, g_ptr_array_index(job->originals, 0));
         profiles = profiles ? profiles : catalog_own_profiles(catalog);

@@ -4,9 +4,9 @@
 #include "runner/util/text.h"
 
 static const char *const role_names[] = {
-    [ROLE_OWN] = "own",
-    [ROLE_SAME_WORK] = "same-work",
-    [ROLE_BESIDE] = "beside",
+    [JOB_OWN] = "own",
+    [JOB_SAME_WORK] = "same-work",
+    [JOB_BESIDE] = "beside",
 };
 
 static json_t *job_to_json(const Job *job)

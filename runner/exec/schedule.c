@@ -6,77 +6,77 @@ enum {
     MOST_TRIALS_PER_PLANNED = 3
 };
 
-unsigned schedule_planned(const Schedule *schedule, const Tally *tally)
+unsigned schedule_planned(const Schedule *schedule, const Ledger *ledger)
 {
-    if (tally->job->verdict != STATUS_OK)
+    if (ledger->job->verdict != STATUS_OK)
         return 0;
     return schedule->policy->runs ? schedule->policy->runs
-                                  : MAX(1, tally->job->profile->times_to_run);
+                                  : MAX(1, ledger->job->profile->times_to_run);
 }
 
-bool schedule_ignores_next(const Schedule *schedule, const Tally *tally)
+bool schedule_ignores_next(const Schedule *schedule, const Ledger *ledger)
 {
-    return profile_ignores_run(tally->job->profile, tally->trials + 1,
-                               schedule_planned(schedule, tally));
+    return profile_ignores_run(ledger->job->profile, ledger->trials + 1,
+                               schedule_planned(schedule, ledger));
 }
 
-unsigned schedule_counted(const Schedule *schedule, const Tally *tally)
+unsigned schedule_counted(const Schedule *schedule, const Ledger *ledger)
 {
-    const Profile *profile = tally->job->profile;
-    unsigned counted = tally->trials;
+    const Profile *profile = ledger->job->profile;
+    unsigned counted = ledger->trials;
 
-    for (unsigned trial = 1; profile && profile->ignored_runs->len > 0 && trial <= tally->trials;
+    for (unsigned trial = 1; profile && profile->ignored_runs->len > 0 && trial <= ledger->trials;
          trial++)
-        counted -= profile_ignores_run(profile, trial, schedule_planned(schedule, tally));
+        counted -= profile_ignores_run(profile, trial, schedule_planned(schedule, ledger));
     return counted;
 }
 
-static unsigned trials_to_come(const Schedule *schedule, const Tally *tally)
+static unsigned trials_to_come(const Schedule *schedule, const Ledger *ledger)
 {
-    unsigned planned = schedule_planned(schedule, tally),
-             counted = schedule_counted(schedule, tally);
+    unsigned planned = schedule_planned(schedule, ledger),
+             counted = schedule_counted(schedule, ledger);
 
-    return tally->ended || counted >= planned ? 0 : planned - counted;
+    return ledger->ended || counted >= planned ? 0 : planned - counted;
 }
 
 void schedule_begin_group(Schedule *schedule, const GPtrArray *group, double now_s)
 {
     unsigned waiting = 0;
 
-    for (unsigned i = 0; i < schedule->tallies->len; i++)
-        waiting += trials_to_come(schedule, g_ptr_array_index(schedule->tallies, i)) > 0;
+    for (unsigned i = 0; i < schedule->ledgers->len; i++)
+        waiting += trials_to_come(schedule, g_ptr_array_index(schedule->ledgers, i)) > 0;
     double share = (double)group->len / MAX(waiting, group->len);
     schedule->extra_until_s = now_s + share * (schedule->policy->time_budget_s - now_s);
 }
 
-static bool wants_trial(const Schedule *schedule, const Tally *tally, double now_s)
+static bool wants_trial(const Schedule *schedule, const Ledger *ledger, double now_s)
 {
     const TrialPolicy *policy = schedule->policy;
-    unsigned planned = schedule_planned(schedule, tally),
-             counted = schedule_counted(schedule, tally);
+    unsigned planned = schedule_planned(schedule, ledger),
+             counted = schedule_counted(schedule, ledger);
 
-    if (tally->ended || planned == 0)
+    if (ledger->ended || planned == 0)
         return false;
     if (policy->runs || counted == 0)
         return counted < planned;
-    double ends_s = now_s + tally->wall_s / tally->trials;
+    double ends_s = now_s + ledger->wall_s / ledger->trials;
     bool unlimited = policy->time_budget_s == 0;
     if (counted < planned)
         return unlimited || ends_s <= policy->time_budget_s;
     return counted < MOST_TRIALS_PER_PLANNED * planned &&
-           (unlimited || ends_s <= schedule->extra_until_s) && tally_is_noisy(tally);
+           (unlimited || ends_s <= schedule->extra_until_s) && ledger_is_noisy(ledger);
 }
 
-Tally *schedule_next(const Schedule *schedule, const GPtrArray *group, double now_s)
+Ledger *schedule_next(const Schedule *schedule, const GPtrArray *group, double now_s)
 {
-    Tally *next = NULL;
+    Ledger *next = NULL;
 
     for (unsigned i = 0; i < group->len; i++) {
-        Tally *tally = g_ptr_array_index(group, i);
-        bool goes_first = !next || tally->trials < next->trials ||
-                          (tally->trials == next->trials && tally->trials % 2 == 1);
-        if (goes_first && wants_trial(schedule, tally, now_s))
-            next = tally;
+        Ledger *ledger = g_ptr_array_index(group, i);
+        bool goes_first = !next || ledger->trials < next->trials ||
+                          (ledger->trials == next->trials && ledger->trials % 2 == 1);
+        if (goes_first && wants_trial(schedule, ledger, now_s))
+            next = ledger;
     }
     return next;
 }
@@ -86,14 +86,14 @@ double schedule_time_left_s(const Schedule *schedule)
     double known_s = 0, means_s = 0;
     unsigned unknown_trials = 0, measured_jobs = 0;
 
-    for (unsigned i = 0; i < schedule->tallies->len; i++) {
-        const Tally *tally = g_ptr_array_index(schedule->tallies, i);
-        if (tally->trials == 0) {
-            unknown_trials += trials_to_come(schedule, tally);
+    for (unsigned i = 0; i < schedule->ledgers->len; i++) {
+        const Ledger *ledger = g_ptr_array_index(schedule->ledgers, i);
+        if (ledger->trials == 0) {
+            unknown_trials += trials_to_come(schedule, ledger);
             continue;
         }
-        known_s += trials_to_come(schedule, tally) * tally->wall_s / tally->trials;
-        means_s += tally->wall_s / tally->trials;
+        known_s += trials_to_come(schedule, ledger) * ledger->wall_s / ledger->trials;
+        means_s += ledger->wall_s / ledger->trials;
         measured_jobs++;
     }
     return measured_jobs ? known_s + unknown_trials * means_s / measured_jobs : NAN;

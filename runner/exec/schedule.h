@@ -1,27 +1,27 @@
 /* How many trials a job gets, and in which order. It runs nothing. */
 #pragma once
 
-#include "runner/exec/tally.h"
+#include "runner/exec/ledger.h"
 
 typedef struct {
     const TrialPolicy *policy;
-    const GPtrArray *tallies; /* of the whole plan */
+    const GPtrArray *ledgers; /* of the whole plan */
     double extra_until_s;     /* when the present group's share of the time budget ends */
 } Schedule;
 
-/* Gives `group` (Tallies) its share of the budget that is left at `now_s`. */
+/* Gives `group` (Ledgers) its share of the budget that is left at `now_s`. */
 void schedule_begin_group(Schedule *schedule, const GPtrArray *group, double now_s);
 
-/* The Tally of `group` whose turn it is, or NULL when all are done. Rounds alternate in direction
+/* The Ledger of `group` whose turn it is, or NULL when all are done. Rounds alternate in direction
  * (A B B A), so that a steady drift favours none. */
-Tally *schedule_next(const Schedule *schedule, const GPtrArray *group, double now_s);
+Ledger *schedule_next(const Schedule *schedule, const GPtrArray *group, double now_s);
 
 /* Whether the profile's IgnoreRuns discards the job's next trial. */
-bool schedule_ignores_next(const Schedule *schedule, const Tally *tally);
+bool schedule_ignores_next(const Schedule *schedule, const Ledger *ledger);
 
 /* Its trials that were not ignored, and how many of those it gets if it is not noisy. */
-unsigned schedule_counted(const Schedule *schedule, const Tally *tally);
-unsigned schedule_planned(const Schedule *schedule, const Tally *tally);
+unsigned schedule_counted(const Schedule *schedule, const Ledger *ledger);
+unsigned schedule_planned(const Schedule *schedule, const Ledger *ledger);
 
 /* The time that the planned trials still need, going by those so far; NAN before the first. */
 double schedule_time_left_s(const Schedule *schedule);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "runner/core/keys.h"
+#include "runner/exec/device_lock.h"
 #include "runner/exec/measure.h"
 #include "runner/exec/plan_result.h"
 #include "runner/util/file.h"
@@ -108,19 +109,39 @@ static bool check_same_system(const Session *session, const Run *run, const Gpu 
     return true;
 }
 
-static bool check_same_binary(const Measuring *at, const Profile *profile,
-                              const Installation *installation, GError **error)
+static void note_profile_digest(const Profile *profile, Installation *installation)
 {
-    const char *now = facts_get(&installation->details, DETAIL_BINARY_SHA256);
+    static const char *const names[] = {"test-definition.xml", "results-definition.xml",
+                                        "install.sh", "install_linux.sh"};
+    g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        g_autofree char *path = g_build_filename(profile->folder, names[i], NULL);
+        g_autofree char *text = file_read_trimmed(path);
+        g_checksum_update(digest, (const guchar *)text_or(text, ""), -1);
+    }
+    facts_setf(&installation->details, DETAIL_PROFILE_DIGEST, "%.12s",
+               g_checksum_get_string(digest));
+}
+
+static bool check_same_build(const Measuring *at, const Profile *profile, const Facts *now,
+                             GError **error)
+{
+    static const char *const watched[][2] = {{DETAIL_PROFILE_DIGEST, "profile"},
+                                             {DETAIL_BINARY_SHA256, "binary"}};
 
     for (unsigned i = 0; i < at->result->cases->len; i++) {
         const Case *c = result_case_at(at->result, i);
         const Entry *entry = case_find_entry(c, at->run);
-        const char *then = entry ? facts_get(&entry->details, DETAIL_BINARY_SHA256) : NULL;
-        if (then && g_strcmp0(then, now) != 0 &&
-            g_str_equal(text_or(facts_get(&entry->details, DETAIL_MEASURED_WITH), c->profile),
-                        profile->id))
-            return refuse_change("binary", then, now, error);
+        if (!entry ||
+            !g_str_equal(profile->id,
+                         text_or(facts_get(&entry->details, DETAIL_MEASURED_WITH), c->profile)))
+            continue;
+        for (size_t w = 0; w < G_N_ELEMENTS(watched); w++) {
+            const char *then = facts_get(&entry->details, watched[w][0]);
+            if (then && !facts_is(now, watched[w][0], then))
+                return refuse_change(watched[w][1], then, facts_get(now, watched[w][0]), error);
+        }
     }
     return true;
 }
@@ -156,7 +177,8 @@ static bool install_missing(const Measuring *at, GError **error)
         Installation *installation = install_profile(profile, &spec, &cause);
         if (installation) {
             g_hash_table_insert(at->installations, profile, installation);
-            if (!check_same_binary(at, profile, installation, error))
+            note_profile_digest(profile, installation);
+            if (!check_same_build(at, profile, &installation->details, error))
                 return false;
         } else if (error_is(cause, RUNNER_ERROR_INTERRUPTED) || at->run->trials->len > 0) {
             g_propagate_prefixed_error(error, g_steal_pointer(&cause), "%s: ", profile->id);
@@ -177,17 +199,6 @@ static bool install_plan(const Measuring *at, Plan *plan, GError **error)
         return false;
     g_autofree char *text = plan_to_text(plan);
     return resultdb_record(at->session->db, at->result, at->run, NULL, NULL, text, error);
-}
-
-/* The lock is the machine's, whatever the user or the home; TMPDIR would differ between jobs. */
-static Lock *lock_device(const Session *session, const Gpu *gpu, GError **error)
-{
-    const char *device = gpu ? gpu->uuid : "cpu";
-    g_autofree char *path =
-        g_strdup_printf("%s/runner-%s.lock", text_or(g_getenv("RUNNER_LOCK_DIR"), "/tmp"), device);
-
-    return lock_wait(path, LOCK_MODE_EXCLUSIVE, gpu ? gpu->uuid : "the processor",
-                     session->progress, error);
 }
 
 static void tell_concerns(const Session *session, const Gpu *gpu)
@@ -215,7 +226,7 @@ static bool finish_in(const Session *session, Result *result, Run *run, const ch
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)installation_free);
     const Measuring at = {session, gpu, plan, result, run, environment, installations, scratch};
     /* Before the builds, which would disturb another runner's trials. */
-    g_autoptr(Lock) device = lock_device(session, gpu, error);
+    g_autoptr(Lock) device = device_lock(gpu, session->progress, error);
 
     if (!device || !install_plan(&at, plan, error))
         return false;

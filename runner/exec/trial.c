@@ -148,6 +148,8 @@ TrialOutput *trial_run(const TrialSetup *setup, GError **error)
 
     variables = g_environ_setenv(variables, "LOG_FILE", log_path, TRUE);
     variables = g_environ_setenv(variables, "RUNNER_REPORT", report_path, TRUE);
+    if (setup->peer)
+        variables = g_environ_setenv(variables, "RUNNER_PEER_DEVICE", setup->peer->uuid, TRUE);
     const ChildSpec spec = {.environment = (const char **)variables,
                             .folder = working_folder(installation),
                             .watched_path = log_path,

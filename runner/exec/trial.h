@@ -4,6 +4,7 @@
 #include "runner/exec/install.h"
 #include "runner/exec/observation.h"
 #include "runner/exec/plan.h"
+#include "runner/system/system.h"
 
 typedef struct {
     const Job *job;
@@ -11,6 +12,7 @@ typedef struct {
     const Environment *environment;
     const Facts *system;
     const char *scratch; /* a folder of this run's own */
+    const Gpu *peer;     /* may be NULL */
     double timeout_s;
     void (*on_tick)(GPid group, void *data);
     void *data;

@@ -144,9 +144,8 @@ static void read_value(Fields *fields, Entry *entry)
     field_copy_number(fields, "value", &value);
     if (isnan(value))
         return;
-    /* Text of 15 digits, as spreadsheets and other tools write it, still means "the mean". */
     double mean = stats_mean((const double *)entry->samples->data, entry->samples->len);
-    entry->stated_value = fabs(value - mean) <= 1e-14 * fabs(mean) ? NAN : value;
+    entry->stated_value = value == mean ? NAN : value;
 }
 
 bool entry_read_json(Entry *entry, const json_t *object, GError **error)

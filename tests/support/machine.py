@@ -38,6 +38,7 @@ class Machine:
             "RUNNER_HOME": str(self.home),
             "RUNNER_LOCK_DIR": str(self.folder),
             "RUNNER_OPENBENCHMARKING_URL": f"http://127.0.0.1:{self.refusing.getsockname()[1]}",
+            "RUNNER_HTTP_RETRY_DELAY": "0",
             "RUNNER_BACKEND": "cpu",
             "ASAN_OPTIONS": f"exitcode={SANITIZER_EXIT}",
             "UBSAN_OPTIONS": f"exitcode={SANITIZER_EXIT}:print_stacktrace=1",

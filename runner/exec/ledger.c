@@ -1,4 +1,4 @@
-#include "runner/exec/tally.h"
+#include "runner/exec/ledger.h"
 
 #include <math.h>
 
@@ -6,29 +6,29 @@
 #include "runner/core/telemetry.h"
 #include "runner/util/text.h"
 
-static void tally_free(Tally *tally)
+static void ledger_free(Ledger *ledger)
 {
-    g_ptr_array_unref(tally->cases);
-    g_free(tally);
+    g_ptr_array_unref(ledger->cases);
+    g_free(ledger);
 }
 
-static Entry *enter(Tally *tally, Case *c)
+static Entry *enter(Ledger *ledger, Case *c)
 {
-    if (!g_ptr_array_find(tally->cases, c, NULL))
-        g_ptr_array_add(tally->cases, c);
-    return case_add_entry(c, tally->run);
+    if (!g_ptr_array_find(ledger->cases, c, NULL))
+        g_ptr_array_add(ledger->cases, c);
+    return case_add_entry(c, ledger->run);
 }
 
-static Entry *entry_at(const Tally *tally, unsigned index)
+static Entry *entry_at(const Ledger *ledger, unsigned index)
 {
-    return case_find_entry(g_ptr_array_index(tally->cases, index), tally->run);
+    return case_find_entry(g_ptr_array_index(ledger->cases, index), ledger->run);
 }
 
-static void count_trial(Tally *tally, const Trial *trial)
+static void count_trial(Ledger *ledger, const Trial *trial)
 {
-    tally->trials++;
-    tally->wall_s += trial->wall_s;
-    tally->ended |= trial->status != STATUS_OK;
+    ledger->trials++;
+    ledger->wall_s += trial->wall_s;
+    ledger->ended |= trial->status != STATUS_OK;
 }
 
 static char *name_of(const char *profile, const char *arguments, const char *description)
@@ -38,7 +38,7 @@ static char *name_of(const char *profile, const char *arguments, const char *des
 }
 
 /* An entry belongs to the job whose trial gave its first sample. */
-static void find_entries(const Result *result, Run *run, Tally **tally_by_trial)
+static void find_entries(const Result *result, Run *run, Ledger **ledger_by_trial)
 {
     for (unsigned i = 0; i < result->cases->len; i++) {
         Case *c = result_case_at(result, i);
@@ -46,24 +46,24 @@ static void find_entries(const Result *result, Run *run, Tally **tally_by_trial)
         unsigned first = entry && entry->sample_trials && entry->sample_trials->len > 0
                              ? g_array_index(entry->sample_trials, unsigned, 0)
                              : 0;
-        if (first <= run->trials->len && tally_by_trial[first])
-            enter(tally_by_trial[first], c);
+        if (first <= run->trials->len && ledger_by_trial[first])
+            enter(ledger_by_trial[first], c);
     }
 }
 
-GPtrArray *tallies_new(const Plan *plan, Result *result, Run *run)
+GPtrArray *ledgers_new(const Plan *plan, Result *result, Run *run)
 {
-    GPtrArray *tallies = g_ptr_array_new_with_free_func((GDestroyNotify)tally_free);
+    GPtrArray *ledgers = g_ptr_array_new_with_free_func((GDestroyNotify)ledger_free);
     g_autoptr(GHashTable) by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autofree Tally **by_trial = g_new0(Tally *, run->trials->len + 1);
+    g_autofree Ledger **by_trial = g_new0(Ledger *, run->trials->len + 1);
 
     for (unsigned i = 0; i < plan->jobs->len; i++) {
         const Job *job = plan_job_at(plan, i);
-        Tally *tally = g_new(Tally, 1);
-        *tally = (Tally){.job = job, .result = result, .run = run, .cases = g_ptr_array_new()};
-        g_ptr_array_add(tallies, tally);
+        Ledger *ledger = g_new(Ledger, 1);
+        *ledger = (Ledger){.job = job, .result = result, .run = run, .cases = g_ptr_array_new()};
+        g_ptr_array_add(ledgers, ledger);
         g_hash_table_insert(by_name, name_of(job->profile_id, job->arguments, job->description),
-                            tally);
+                            ledger);
     }
     for (unsigned i = 0; i < run->trials->len; i++) {
         const Trial *trial = run_trial_at(run, i);
@@ -73,36 +73,36 @@ GPtrArray *tallies_new(const Plan *plan, Result *result, Run *run)
             count_trial(by_trial[i + 1], trial);
     }
     find_entries(result, run, by_trial);
-    return tallies;
+    return ledgers;
 }
 
-static Case *first_original(const Tally *tally)
+static Case *first_original(const Ledger *ledger)
 {
-    const GPtrArray *keys = tally->job->originals;
+    const GPtrArray *keys = ledger->job->originals;
 
-    return keys->len > 0 ? result_find_case(tally->result, g_ptr_array_index(keys, 0)) : NULL;
+    return keys->len > 0 ? result_find_case(ledger->result, g_ptr_array_index(keys, 0)) : NULL;
 }
 
-static Case *add_own_case(const Tally *tally, const CaseSpec *spec, const Facts *traits)
+static Case *add_own_case(const Ledger *ledger, const CaseSpec *spec, const Facts *traits)
 {
-    unsigned known = tally->result->cases->len;
-    Case *c = result_add_case(tally->result, spec);
-    const Case *original = first_original(tally);
+    unsigned known = ledger->result->cases->len;
+    Case *c = result_add_case(ledger->result, spec);
+    const Case *original = first_original(ledger);
 
-    if (tally->result->cases->len == known)
+    if (ledger->result->cases->len == known)
         return c;
     facts_update(&c->traits, traits);
-    if (tally->job->role != ROLE_OWN && original)
+    if (ledger->job->role != JOB_OWN && original)
         facts_set(&c->traits, TRAIT_BESIDE, original->key);
     return c;
 }
 
-static Case *case_for(const Tally *tally, const TrialSetup *setup, const TrialOutput *output,
+static Case *case_for(const Ledger *ledger, const TrialSetup *setup, const TrialOutput *output,
                       const Observation *observation)
 {
-    const Profile *profile = tally->job->profile;
+    const Profile *profile = ledger->job->profile;
     g_autofree char *arguments =
-        environment_expand_arguments(setup->environment, tally->job->arguments);
+        environment_expand_arguments(setup->environment, ledger->job->arguments);
     const CaseSpec spec = {
         .profile = profile->id,
         .title = profile->title,
@@ -115,9 +115,9 @@ static Case *case_for(const Tally *tally, const TrialSetup *setup, const TrialOu
         .display_format = observation->display_format,
     };
 
-    if (tally->job->role == ROLE_SAME_WORK && !observation->secondary && first_original(tally))
-        return first_original(tally);
-    return add_own_case(tally, &spec, &observation->traits);
+    if (ledger->job->role == JOB_SAME_WORK && !observation->secondary && first_original(ledger))
+        return first_original(ledger);
+    return add_own_case(ledger, &spec, &observation->traits);
 }
 
 static void keep_extreme(Facts *details, const Facts *before, const char *key,
@@ -184,16 +184,16 @@ static void take_score(Entry *entry, Status status, const char *reason)
         entry->verified = VERIFIED_UNKNOWN;
 }
 
-static Case *observe(Tally *tally, const TrialSetup *setup, const TrialOutput *output,
+static Case *observe(Ledger *ledger, const TrialSetup *setup, const TrialOutput *output,
                      const Observation *observation, const Trial *trial)
 {
-    Case *c = case_for(tally, setup, output, observation);
-    Entry *entry = enter(tally, c);
+    Case *c = case_for(ledger, setup, output, observation);
+    Entry *entry = enter(ledger, c);
     bool is_first = entry->samples->len == 0 && !entry->text;
 
     /* What stands in a same-work case until its first trial is the original's skip. */
-    if (is_first && tally->job->role == ROLE_SAME_WORK && c == first_original(tally)) {
-        facts_set(&entry->details, DETAIL_MEASURED_WITH, tally->job->profile_id);
+    if (is_first && ledger->job->role == JOB_SAME_WORK && c == first_original(ledger)) {
+        facts_set(&entry->details, DETAIL_MEASURED_WITH, ledger->job->profile_id);
         entry->status = STATUS_OK;
         g_clear_pointer(&entry->error, g_free);
     }
@@ -202,13 +202,13 @@ static Case *observe(Tally *tally, const TrialSetup *setup, const TrialOutput *o
     if (is_first || (observation->verified != VERIFIED_YES && entry->verified != VERIFIED_NO))
         entry->verified = observation->verified;
     if (observation->status == STATUS_OK)
-        add_sample(c, entry, observation, trial, quantifier_of(tally->job->profile, output));
+        add_sample(c, entry, observation, trial, quantifier_of(ledger->job->profile, output));
     else
         take_score(entry, observation->status, observation->reason);
     return c;
 }
 
-static void observe_all(Tally *tally, const TrialSetup *setup, const TrialOutput *output,
+static void observe_all(Ledger *ledger, const TrialSetup *setup, const TrialOutput *output,
                         const GPtrArray *observations, const Trial *trial)
 {
     g_autofree Case **cases = g_new(Case *, observations->len);
@@ -216,7 +216,7 @@ static void observe_all(Tally *tally, const TrialSetup *setup, const TrialOutput
 
     for (unsigned i = 0; i < observations->len; i++) {
         const Observation *observation = g_ptr_array_index(observations, i);
-        cases[i] = observe(tally, setup, output, observation, trial);
+        cases[i] = observe(ledger, setup, output, observation, trial);
         if (!primary && !observation->secondary)
             primary = cases[i];
     }
@@ -225,60 +225,60 @@ static void observe_all(Tally *tally, const TrialSetup *setup, const TrialOutput
             text_assign(&cases[i]->parent, primary->key);
 }
 
-void tally_add_trial(Tally *tally, const TrialSetup *setup, const TrialOutput *output,
-                     const Outcome *outcome, Trial *trial, bool ignored)
+void ledger_add_trial(Ledger *ledger, const TrialSetup *setup, const TrialOutput *output,
+                      const Interpretation *said, Trial *trial, bool ignored)
 {
-    bool failed = outcome->status != STATUS_OK;
-    bool has_entries = tally->cases->len > 0 || tally->job->originals->len > 0;
+    bool failed = said->status != STATUS_OK;
+    bool has_entries = ledger->cases->len > 0 || ledger->job->originals->len > 0;
 
-    text_assign(&trial->profile, tally->job->profile_id);
-    text_assign(&trial->arguments, tally->job->arguments);
-    text_assign(&trial->description, tally->job->description);
-    text_assign(&trial->error, outcome->reason);
-    trial->status = outcome->status;
+    text_assign(&trial->profile, ledger->job->profile_id);
+    text_assign(&trial->arguments, ledger->job->arguments);
+    text_assign(&trial->description, ledger->job->description);
+    text_assign(&trial->error, said->reason);
+    trial->status = said->status;
     trial->wall_s = output->wall_s;
-    count_trial(tally, trial);
+    count_trial(ledger, trial);
 
     /* A test that dies early may report its failure under no case's name. That must not make a
      * case of its own beside the real ones. */
     const Observation *only =
-        outcome->observations->len == 1 ? g_ptr_array_index(outcome->observations, 0) : NULL;
+        said->observations->len == 1 ? g_ptr_array_index(said->observations, 0) : NULL;
     bool is_nameless = failed && has_entries && only && only->verified == VERIFIED_UNKNOWN;
     if (failed ? !is_nameless : !ignored)
-        observe_all(tally, setup, output, outcome->observations, trial);
+        observe_all(ledger, setup, output, said->observations, trial);
     if (failed)
-        tally_give_up(tally, outcome->status, outcome->reason);
+        ledger_give_up(ledger, said->status, said->reason);
 }
 
-static void enter_without_samples(Tally *tally)
+static void enter_without_samples(Ledger *ledger)
 {
-    const Job *job = tally->job;
+    const Job *job = ledger->job;
     const Profile *profile = job->profile;
     CaseSpec spec = {.profile = job->profile_id,
                      .title = job->profile_id,
                      .arguments = job->arguments,
                      .description = job->description};
 
-    for (unsigned i = 0; i < job->originals->len && job->role == ROLE_OWN; i++) {
-        Case *c = result_find_case(tally->result, g_ptr_array_index(job->originals, i));
+    for (unsigned i = 0; i < job->originals->len && job->role == JOB_OWN; i++) {
+        Case *c = result_find_case(ledger->result, g_ptr_array_index(job->originals, i));
         if (c)
-            enter(tally, c);
+            enter(ledger, c);
     }
     if (profile)
         spec = (CaseSpec){profile->id,         profile->title,         profile->app_version,
                           job->arguments,      job->description,       profile->scale,
                           profile->proportion, profile->display_format};
-    if (tally->cases->len == 0)
-        enter(tally, add_own_case(tally, &spec, &(Facts){0}));
+    if (ledger->cases->len == 0)
+        enter(ledger, add_own_case(ledger, &spec, &(Facts){0}));
 }
 
-void tally_give_up(Tally *tally, Status status, const char *reason)
+void ledger_give_up(Ledger *ledger, Status status, const char *reason)
 {
-    if (tally->cases->len == 0)
-        enter_without_samples(tally);
-    for (unsigned i = 0; i < tally->cases->len; i++)
-        take_score(entry_at(tally, i), status, reason);
-    tally->ended = true;
+    if (ledger->cases->len == 0)
+        enter_without_samples(ledger);
+    for (unsigned i = 0; i < ledger->cases->len; i++)
+        take_score(entry_at(ledger, i), status, reason);
+    ledger->ended = true;
 }
 
 static bool entry_is_noisy(const Entry *entry)
@@ -288,11 +288,11 @@ static bool entry_is_noisy(const Entry *entry)
     return entry->status == STATUS_OK && stats_is_noisy(&moments);
 }
 
-bool tally_is_noisy(const Tally *tally)
+bool ledger_is_noisy(const Ledger *ledger)
 {
-    for (unsigned i = 0; i < tally->cases->len; i++)
-        if (!((Case *)g_ptr_array_index(tally->cases, i))->parent &&
-            entry_is_noisy(entry_at(tally, i)))
+    for (unsigned i = 0; i < ledger->cases->len; i++)
+        if (!((Case *)g_ptr_array_index(ledger->cases, i))->parent &&
+            entry_is_noisy(entry_at(ledger, i)))
             return true;
     return false;
 }
@@ -318,20 +318,20 @@ static void close_entry(Entry *entry, unsigned counted, bool cut_short)
     }
 }
 
-void tally_close(Tally *tally, unsigned counted, bool cut_short)
+void ledger_close(Ledger *ledger, unsigned counted, bool cut_short)
 {
-    const Profile *profile = tally->job->profile;
-    bool too_short = tally->wall_s < profile->minimum_length_s;
-    bool too_long = profile->maximum_length_s > 0 && tally->wall_s > profile->maximum_length_s;
+    const Profile *profile = ledger->job->profile;
+    bool too_short = ledger->wall_s < profile->minimum_length_s;
+    bool too_long = profile->maximum_length_s > 0 && ledger->wall_s > profile->maximum_length_s;
 
     if (too_short || too_long) {
         g_autofree char *reason = g_strdup_printf(
-            "its trials took %s, and the profile's %s is %g s", text_duration(tally->wall_s).text,
+            "its trials took %s, and the profile's %s is %g s", text_duration(ledger->wall_s).text,
             too_short ? "MinimumLength" : "MaximumLength",
             too_short ? profile->minimum_length_s : profile->maximum_length_s);
-        if (!tally->ended)
-            tally_give_up(tally, STATUS_FAILED, reason);
+        if (!ledger->ended)
+            ledger_give_up(ledger, STATUS_FAILED, reason);
     }
-    for (unsigned i = 0; i < tally->cases->len; i++)
-        close_entry(entry_at(tally, i), counted, cut_short);
+    for (unsigned i = 0; i < ledger->cases->len; i++)
+        close_entry(entry_at(ledger, i), counted, cut_short);
 }

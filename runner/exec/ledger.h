@@ -11,21 +11,21 @@ typedef struct {
     unsigned trials;  /* ignored and failed ones too */
     double wall_s;    /* of those */
     bool ended;       /* a trial gave no score, so there will be no more */
-} Tally;
+} Ledger;
 
-/* A Tally for each job of `plan`, caught up with the trials that `run` already has. */
-GPtrArray *tallies_new(const Plan *plan, Result *result, Run *run);
+/* A Ledger for each job of `plan`, caught up with the trials that `run` already has. */
+GPtrArray *ledgers_new(const Plan *plan, Result *result, Run *run);
 
 /* Fills in `trial` and counts it. Its samples go to the entries unless it is `ignored`. */
-void tally_add_trial(Tally *tally, const TrialSetup *setup, const TrialOutput *output,
-                     const Outcome *outcome, Trial *trial, bool ignored);
+void ledger_add_trial(Ledger *ledger, const TrialSetup *setup, const TrialOutput *output,
+                      const Interpretation *said, Trial *trial, bool ignored);
 
 /* Takes the score from all of its entries, making one if it has none yet. */
-void tally_give_up(Tally *tally, Status status, const char *reason);
+void ledger_give_up(Ledger *ledger, Status status, const char *reason);
 
 /* Whether a case that is not secondary needs more trials. */
-bool tally_is_noisy(const Tally *tally);
+bool ledger_is_noisy(const Ledger *ledger);
 
 /* After its last trial, of which `counted` were not ignored: what only the whole series can show.
  */
-void tally_close(Tally *tally, unsigned counted, bool cut_short);
+void ledger_close(Ledger *ledger, unsigned counted, bool cut_short);

@@ -1,0 +1,68 @@
+#include "runner/cli/conclude.h"
+#include "runner/core/keys.h"
+#include "runner/exec/install.h"
+#include "runner/util/interrupt.h"
+
+/* A partial run that came with an imported result is someone else's to finish. */
+static GPtrArray *unfinished_runs(ResultDb *db, const Result *result, const char *label)
+{
+    GPtrArray *runs = g_ptr_array_new();
+
+    for (unsigned i = 0; i < result->runs->len; i++) {
+        Run *run = result_run_at(result, i);
+        bool wanted = run->partial && (!label || run == result_find_run(result, label));
+        g_autofree char *plan = wanted ? resultdb_load_plan(db, run->uuid, NULL) : NULL;
+        if (plan)
+            g_ptr_array_add(runs, run);
+    }
+    return runs;
+}
+
+static bool finish_runs(Cli *cli, Result *result, const GPtrArray *runs, GError **error)
+{
+    const Run *first = g_ptr_array_index(runs, 0);
+    g_autoptr(System) system =
+        system_open(facts_get(&first->system, SYSTEM_BACKEND), &cli->progress, error);
+    g_autoptr(Catalog) catalog = install_catalog_new(cli->settings, &cli->progress);
+    const Session session = {cli->settings, &cli->progress, cli->db, system, catalog};
+
+    interrupt_catch();
+    return system && conclude_measure(&session, result, runs, error);
+}
+
+static bool run_resume(Cli *cli, GError **error)
+{
+    g_auto(ConcludeFlags) flags = {0};
+    g_autofree char *label = NULL;
+    const GOptionEntry options[] = {
+        {"run", 0, 0, G_OPTION_ARG_STRING, &label, "Only this run", "LABEL"},
+        {0},
+    };
+    const GOptionEntry *const tables[] = {options, conclude_flags_table(&flags), NULL};
+    g_auto(GStrv) names = cli_parse(cli, tables, 1, 1, error);
+    ResultDb *db = names ? cli_db(cli, RESULTDB_WRITE, error) : NULL;
+    g_autoptr(Result) result = db ? resultdb_load(db, names[0], LOAD_TRIALS, error) : NULL;
+
+    if (!result)
+        return false;
+    if (label && !result_find_run(result, label))
+        return error_set(error, RUNNER_ERROR_NOT_FOUND, "%s has no run '%s'", names[0], label);
+    cli->assume_yes = flags.yes;
+    g_autoptr(GPtrArray) runs = unfinished_runs(db, result, label);
+    if (runs->len == 0)
+        progress_note(&cli->progress, "%s has no run left to finish here.", names[0]);
+    else if (!finish_runs(cli, result, runs, error))
+        return false;
+    return conclude_result(cli, &flags, result, runs, error);
+}
+
+const Command command_resume = {
+    .name = "resume",
+    .topic = TOPIC_MEASURE,
+    .operands = "RESULT",
+    .summary = "Finish an interrupted run, if the system is unchanged",
+    .examples = "  runner list results        shows which are partial\n"
+                "  runner resume my-result\n",
+    .aliases = (const Alias[]){{"finish-run", NULL}, {0}},
+    .run = run_resume,
+};

@@ -1,0 +1,92 @@
+#include "runner/cli/conclude.h"
+
+#include <string.h>
+
+#include "runner/cli/output.h"
+#include "runner/cli/print_comparison.h"
+#include "runner/cli/print_result.h"
+#include "runner/cli/regression_gate.h"
+#include "runner/formats/json.h"
+
+const GOptionEntry *conclude_flags_table(ConcludeFlags *flags)
+{
+    const GOptionEntry table[G_N_ELEMENTS(flags->table)] = {
+        {"yes", 'y', 0, G_OPTION_ARG_NONE, &flags->yes,
+         "Consent to downloaded profiles and to a result's own arguments", NULL},
+        {"fail-on-regression", 0, 0, G_OPTION_ARG_NONE, &flags->fail_on_regression,
+         "Exit with 3 if it is slower than the given result, or than earlier drivers", NULL},
+        {"json", 0, 0, G_OPTION_ARG_NONE, &flags->json, "Print the result as JSON", NULL},
+    };
+
+    return memcpy(flags->table, table, sizeof table);
+}
+
+void conclude_flags_clear(ConcludeFlags *flags)
+{
+    g_free(flags->report);
+}
+
+bool conclude_measure(const Session *session, Result *result, const GPtrArray *runs, GError **error)
+{
+    g_autoptr(GError) first = NULL;
+
+    for (unsigned i = 0; i < runs->len; i++) {
+        Run *run = g_ptr_array_index(runs, i);
+        g_autoptr(GError) cause = NULL;
+        if (runs->len > 1)
+            progress_note(session->progress, "Run %u of %u: %s", i + 1, runs->len, run->label);
+        if (session_finish_run(session, result, run, &cause))
+            continue;
+        /* One GPU that is lost costs only its own run. */
+        bool others_can_run = error_is(cause, RUNNER_ERROR_UNFIT) && i + 1 < runs->len;
+        if (others_can_run)
+            progress_note(session->progress, "%s: %s", run->label, cause->message);
+        if (!first || !others_can_run) {
+            g_clear_error(&first);
+            first = g_steal_pointer(&cause);
+        }
+        if (!others_can_run)
+            break;
+    }
+    return !first ||
+           error_set(error, first->domain == RUNNER_ERROR ? first->code : RUNNER_ERROR_FAILED,
+                     "%s\nThe trials that ended are stored. To finish: runner resume %s",
+                     first->message, result->id);
+}
+
+/* A run that was measured beside someone's result is judged against it. */
+static bool judge(const Comparison *comparison, const GPtrArray *runs, GError **error)
+{
+    for (unsigned i = 0; i < runs->len && comparison && comparison->result->parent; i++)
+        if (!comparison_gate(comparison, g_ptr_array_index(runs, i), error))
+            return false;
+    return true;
+}
+
+static void print_outcome(const ConcludeFlags *flags, const Result *result, const GPtrArray *runs,
+                          const Comparison *comparison)
+{
+    if (flags->json) {
+        g_autoptr(json_t) document = result_to_json(result);
+        print_json(document);
+    } else if (comparison) {
+        print_comparison(comparison, false);
+    } else if (runs->len == 1) {
+        print_run(result, g_ptr_array_index(runs, 0));
+    } else {
+        print_result(result, NULL);
+    }
+}
+
+bool conclude_result(Cli *cli, const ConcludeFlags *flags, Result *result, const GPtrArray *runs,
+                     GError **error)
+{
+    g_autoptr(Comparison) comparison =
+        result->runs->len > 1 ? comparison_new(result, &(View){0}, DEFAULT_MIN_EFFECT_PERCENT, NULL)
+                              : NULL;
+
+    print_outcome(flags, result, runs, comparison);
+    progress_note(&cli->progress, "\nStored as %s (%s).", result->id, result->name);
+    return session_check_runs(result, runs, error) &&
+           (!flags->fail_on_regression || judge(comparison, runs, error));
+}

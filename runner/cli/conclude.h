@@ -1,0 +1,25 @@
+/* What `benchmark` and `resume` share once their runs are stored: measuring them, and then showing,
+ * reporting, uploading and judging the result. */
+#pragma once
+
+#include "runner/cli/cli.h"
+#include "runner/exec/session.h"
+
+typedef struct {
+    gboolean json, yes, fail_on_regression;
+    char *report;
+    GOptionEntry table[8]; /* private */
+} ConcludeFlags;
+
+const GOptionEntry *conclude_flags_table(ConcludeFlags *flags);
+void conclude_flags_clear(ConcludeFlags *flags);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ConcludeFlags, conclude_flags_clear)
+
+/* Finishes each of `runs` (partial Runs of `result`) in turn. An error says how to resume. */
+bool conclude_measure(const Session *session, Result *result, const GPtrArray *runs,
+                      GError **error);
+
+/* `runs` are those of the stored `result` that this command measured. A case of theirs that failed
+ * is an error, after all else is done. */
+bool conclude_result(Cli *cli, const ConcludeFlags *flags, Result *result, const GPtrArray *runs,
+                     GError **error);

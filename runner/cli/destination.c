@@ -1,0 +1,45 @@
+#include "runner/cli/destination.h"
+
+#include "runner/util/text.h"
+
+static char *default_name(char **targets, const Result *source)
+{
+    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
+    g_autofree char *stamp = g_date_time_format(now, "%Y%m%d-%H%M%S");
+    g_autofree char *path = g_canonicalize_filename(text_or(targets[0], "default"), NULL);
+    g_autofree char *first = g_path_get_basename(path);
+
+    return g_strconcat(source ? text_or(source->name, source->id) : first, "-", stamp, NULL);
+}
+
+static Result *start_result(const char *name, char **targets, const Result *source)
+{
+    g_autofree char *made_name = default_name(targets, source);
+    g_autofree char *id = result_make_id(text_utc_now().text, NULL);
+    Result *result = result_new(id, text_or(name, made_name));
+
+    text_assign(&result->description,
+                text_or(g_getenv("TEST_RESULTS_DESCRIPTION"), source ? source->description : NULL));
+    if (source) {
+        text_assign(&result->parent, source->id);
+        text_assign(&result->notes, source->notes);
+    }
+    return result;
+}
+
+Result *destination_open(ResultDb *db, const char *name, char **targets, const Result *source,
+                         GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    Result *result = name ? resultdb_load(db, name, LOAD_SAMPLES, &cause) : NULL;
+
+    if (cause && !error_is(cause, RUNNER_ERROR_NOT_FOUND)) {
+        g_propagate_error(error, g_steal_pointer(&cause));
+        return NULL;
+    }
+    if (!result)
+        result = start_result(name, targets, source);
+    if (source)
+        result_merge(result, source);
+    return result;
+}

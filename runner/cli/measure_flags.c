@@ -1,0 +1,70 @@
+#include "runner/cli/measure_flags.h"
+
+#include <string.h>
+
+#include "runner/util/limits.h"
+#include "runner/util/text.h"
+
+static const double shortest_s = 0.001, longest_s = 1e8;
+
+const GOptionEntry *measure_flags_table(MeasureFlags *flags)
+{
+    const GOptionEntry table[G_N_ELEMENTS(flags->table)] = {
+        {"name", 0, 0, G_OPTION_ARG_STRING, &flags->name,
+         "Name the result; an existing one gains a run", "NAME"},
+        {"label", 0, 0, G_OPTION_ARG_STRING, &flags->label, "Name this run's column", "LABEL"},
+        {"option", 0, 0, G_OPTION_ARG_STRING_ARRAY, &flags->options,
+         "Choose entries of a profile's option", "KEY=V[,V]"},
+        {"runs", 0, 0, G_OPTION_ARG_STRING, &flags->runs, "Exactly N trials a case", "N"},
+        {"timeout", 0, 0, G_OPTION_ARG_STRING, &flags->timeout, "Time limit of one trial",
+         "SECONDS"},
+        {"time-budget", 0, 0, G_OPTION_ARG_STRING, &flags->time_budget,
+         "Cut trials to end in this time; a case gets at least one", "SECONDS"},
+        {"backend", 0, 0, G_OPTION_ARG_STRING, &flags->backend,
+         "Default: cuda with NVIDIA hardware, else cpu", "cuda|cpu"},
+        {"device", 0, 0, G_OPTION_ARG_STRING, &flags->device, "The GPU; all gives a run for each",
+         "INDEX|UUID|all"},
+        {"dry-run", 0, 0, G_OPTION_ARG_NONE, &flags->dry_run, "Show the plan, and run nothing",
+         NULL},
+    };
+
+    return memcpy(flags->table, table, sizeof table);
+}
+
+static bool read_name(const char *flag, const char *variable, char **text, GError **error)
+{
+    if (*text && !*g_strstrip(*text))
+        return error_set(error, RUNNER_ERROR_INPUT, "%s is empty", flag);
+    text_assign(text, text_or(*text, text_or(g_getenv(variable), NULL)));
+    return true;
+}
+
+bool measure_flags_read(MeasureFlags *flags, GError **error)
+{
+    const char *forced_runs = flags->runs ? NULL : text_or(g_getenv("FORCE_TIMES_TO_RUN"), NULL);
+    const char *minutes = flags->timeout ? NULL : text_or(g_getenv("TEST_TIMEOUT_AFTER"), NULL);
+    TrialPolicy *policy = &flags->policy;
+
+    if (!cli_number("TEST_TIMEOUT_AFTER", minutes, shortest_s, longest_s, &policy->timeout_s,
+                    error))
+        return false;
+    policy->timeout_s *= 60;
+    return read_name("--name", "TEST_RESULTS_NAME", &flags->name, error) &&
+           read_name("--label", "TEST_RESULTS_IDENTIFIER", &flags->label, error) &&
+           cli_count("FORCE_TIMES_TO_RUN", forced_runs, 1, LIMIT_TRIALS, &policy->runs, error) &&
+           cli_count("--runs", flags->runs, 1, LIMIT_TRIALS, &policy->runs, error) &&
+           cli_number("--timeout", flags->timeout, shortest_s, longest_s, &policy->timeout_s,
+                      error) &&
+           cli_number("--time-budget", flags->time_budget, shortest_s, longest_s,
+                      &policy->time_budget_s, error);
+}
+
+void measure_flags_clear(MeasureFlags *flags)
+{
+    char *const texts[] = {flags->name, flags->label,   flags->backend,    flags->device,
+                           flags->runs, flags->timeout, flags->time_budget};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        g_free(texts[i]);
+    g_strfreev(flags->options);
+}

@@ -1,0 +1,23 @@
+/* The flags that say what to measure, where, and how often. */
+#pragma once
+
+#include "runner/cli/cli.h"
+#include "runner/exec/plan.h"
+
+typedef struct {
+    char *name, *label, *backend, *device;
+    char **options;
+    gboolean dry_run;
+    TrialPolicy policy; /* set by measure_flags_read */
+    /* private */
+    char *runs, *timeout, *time_budget;
+    GOptionEntry table[10];
+} MeasureFlags;
+
+const GOptionEntry *measure_flags_table(MeasureFlags *flags);
+
+/* Checks the values, and takes those that are not given from PTS's variables. */
+bool measure_flags_read(MeasureFlags *flags, GError **error);
+
+void measure_flags_clear(MeasureFlags *flags);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(MeasureFlags, measure_flags_clear)

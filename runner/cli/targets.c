@@ -1,0 +1,152 @@
+#include "runner/cli/targets.h"
+
+#include <string.h>
+
+#include "runner/cli/output.h"
+#include "runner/cli/resolve.h"
+#include "runner/exec/plan_result.h"
+#include "runner/util/json.h"
+#include "runner/util/text.h"
+
+typedef struct {
+    Cli *cli;
+    Catalog *catalog;
+    Choices choices;
+    Plan *plan;
+    GPtrArray *profiles; /* those that --option may be meant for */
+    Result *source;
+} Planning;
+
+static bool add_suite(Planning *planning, const Suite *suite, GError **error)
+{
+    for (unsigned i = 0; i < suite->items->len; i++) {
+        const SuiteItem *item = g_ptr_array_index(suite->items, i);
+        if (item->profile)
+            g_ptr_array_add(planning->profiles, (Profile *)item->profile);
+    }
+    if (suite->pre_run_message)
+        progress_note(&planning->cli->progress, "%s", suite->pre_run_message);
+    return plan_add_suite(planning->plan, suite, &planning->choices, error);
+}
+
+static bool add_result(Planning *planning, const char *name, const GError *no_profile,
+                       GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(Result) result = resolve_result(planning->cli, name, LOAD_LOGS, &cause);
+
+    if (error_is(cause, RUNNER_ERROR_NOT_FOUND))
+        return error_set(error, RUNNER_ERROR_NOT_FOUND, "%s\nNor is it a result: %s",
+                         no_profile->message, cause->message);
+    if (!result) {
+        g_propagate_error(error, g_steal_pointer(&cause));
+        return false;
+    }
+    if (planning->source)
+        result_merge(planning->source, result);
+    else
+        planning->source = g_steal_pointer(&result);
+    return true;
+}
+
+static bool add_target(Planning *planning, const char *name, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    const Profile *profile = NULL;
+    const Suite *suite = NULL;
+
+    if (catalog_find(planning->catalog, name, &profile, &suite, &cause)) {
+        if (suite)
+            return add_suite(planning, suite, error);
+        g_ptr_array_add(planning->profiles, (Profile *)profile);
+        return plan_add_profile(planning->plan, profile, &planning->choices, error);
+    }
+    if (error_is(cause, RUNNER_ERROR_NOT_FOUND))
+        return add_result(planning, name, cause, error);
+    g_propagate_error(error, g_steal_pointer(&cause));
+    return false;
+}
+
+bool targets_plan(Cli *cli, Catalog *catalog, const Targets *targets, Plan *plan, Result **source,
+                  GError **error)
+{
+    char **names = targets->names[0] ? targets->names : (char *[]){"default", NULL};
+    g_autoptr(GPtrArray) profiles = g_ptr_array_new();
+    Planning planning = {
+        .cli = cli,
+        .catalog = catalog,
+        .choices = {.options = (const char *const *)targets->options,
+                    .preset = g_getenv("PRESET_OPTIONS"),
+                    .preset_values = g_getenv("PRESET_OPTIONS_VALUES")},
+        .plan = plan,
+        .profiles = profiles,
+    };
+    const ResultPlanning for_result = {catalog, &cli->progress, targets->backend_chosen};
+    bool planned = true;
+
+    for (; *names && planned; names++)
+        planned = add_target(&planning, *names, error);
+    *source = planning.source;
+    if (!planned)
+        return false;
+    if (targets->options && profiles->len == 0)
+        return error_set(error, RUNNER_ERROR_INPUT,
+                         "--option is for profiles and suites; a result's cases run as they are");
+    if (targets->options && !choices_check(planning.choices.options, profiles, error))
+        return false;
+    if (!*source)
+        return true;
+    if (!plan_add_result(plan, *source, &for_result, error))
+        return false;
+    plan_add_counterparts(plan, *source, catalog);
+    return true;
+}
+
+static char *describe_job(const Job *job, const Result *source)
+{
+    g_autofree char *name = job_name(job);
+    const Case *original = source && job->originals->len > 0
+                               ? result_find_case(source, g_ptr_array_index(job->originals, 0))
+                               : NULL;
+    g_autofree char *original_name = original ? case_name(original) : NULL;
+
+    if (job->verdict != STATUS_OK)
+        return g_strdup_printf("  %s  %s\n        %s",
+                               job->verdict == STATUS_SKIPPED ? "skip" : "fail", name, job->reason);
+    if (job->role == JOB_OWN || !original)
+        return g_strdup_printf("  run   %s", name);
+    return g_strdup_printf("  run   %s\n        %s %s", name,
+                           job->role == JOB_SAME_WORK ? "our build of the same work as"
+                                                      : "different work, shown beside",
+                           original_name);
+}
+
+void targets_print_plan(const Cli *cli, const Plan *plan, const Result *source, bool as_notes)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+
+    g_string_printf(text, "Plan, on the %s back end:", plan->backend);
+    for (unsigned i = 0; i < plan->jobs->len; i++) {
+        g_autofree char *line = describe_job(plan_job_at(plan, i), source);
+        g_string_append_printf(text, "\n%s", line);
+    }
+    if (as_notes)
+        progress_note(&cli->progress, "%s", text->str);
+    else
+        print_text("%s\n", text->str);
+}
+
+json_t *targets_plan_to_json(const Plan *plan)
+{
+    json_t *jobs = json_array();
+
+    for (unsigned i = 0; i < plan->jobs->len; i++) {
+        const Job *job = plan_job_at(plan, i);
+        json_array_append_new(jobs, json_pack("{ss ss ss sb sb ss?}", "profile", job->profile_id,
+                                              "arguments", job->arguments, "description",
+                                              job->description, "runs", job->verdict == STATUS_OK,
+                                              "counterpart", job->role != JOB_OWN, "reason",
+                                              job->reason));
+    }
+    return json_pack("{si ss so}", "format", 1, "backend", plan->backend, "plan", jobs);
+}

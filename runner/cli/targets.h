@@ -1,0 +1,19 @@
+/* From the TARGETs that the user typed to a plan. */
+#pragma once
+
+#include "runner/cli/cli.h"
+#include "runner/exec/plan.h"
+
+typedef struct {
+    char **names;        /* none: the suite `default` */
+    char **options;      /* each --option; may be NULL */
+    bool backend_chosen; /* by --backend */
+} Targets;
+
+/* `*source` becomes the RESULTs among the targets, merged, or NULL. Free it even on failure. */
+bool targets_plan(Cli *cli, Catalog *catalog, const Targets *targets, Plan *plan, Result **source,
+                  GError **error);
+
+/* What --dry-run shows: on stdout, or as notes before a run. `source` may be NULL. */
+void targets_print_plan(const Cli *cli, const Plan *plan, const Result *source, bool as_notes);
+json_t *targets_plan_to_json(const Plan *plan);

@@ -1,0 +1,114 @@
+"""`benchmark RESULT`: this machine beside someone's result."""
+import json
+
+import pytest
+
+from support.fake_gpu import FakeGpus
+from support.scripted import calls, entries, report, scripted_profile
+
+
+def foreign(machine, profile, arguments="", description=""):
+    case = dict(profile=profile, title="Theirs", arguments=arguments, description=description,
+                scale="points", proportion="HIB", entries=[dict(run="them", samples=[50, 50, 50])])
+    (machine.folder / "theirs.json").write_text(json.dumps(
+        dict(format=1, name="theirs", runs=[dict(label="them")], cases=[case])))
+    return "theirs.json"
+
+
+def test_the_same_cases_run_and_the_source_stays_intact(machine):
+    scripted_profile(machine, "pair", report(case="x", value=100) + report(case="y", value=100),
+                     {"size": ["small", "large"]})
+    source = machine.json("benchmark", "pair", "--option", "size=large", "--name", "theirs",
+                          "--label", "them")
+    done = machine.run("benchmark", "theirs", "--label", "me", "--name", "both")
+    assert "Plan" in done.stderr and "them" in done.stdout
+    both = machine.json("show", "both")
+    assert [[e["run"] for e in case["entries"]] for case in both["cases"]] == [["them", "me"]] * 2
+    assert calls(machine, "pair") == ["large"] * 6
+    assert both["parent"] == source["id"] != both["id"]
+    assert machine.json("show", "theirs") == source
+
+
+@pytest.mark.parametrize("score, status", [(30, 3), (50, 0)])
+def test_a_slower_machine_fails_on_regression(machine, score, status):
+    scripted_profile(machine, "same", f"score {score}")
+    machine.run("benchmark", foreign(machine, "local/same-1.0.0"), "--fail-on-regression",
+                status=status)
+
+
+def test_arguments_outside_the_options_need_consent(machine):
+    scripted_profile(machine, "menu", "score 1", {"size": ["small"]})
+    source = foreign(machine, "local/menu-1.0.0", "small $(touch ran)", "Size: small")
+    assert "--yes" in machine.run("benchmark", source, status=1).stderr
+    assert not calls(machine, "menu") and not list(machine.folder.rglob("ran"))
+    machine.run("benchmark", source, "--yes")
+    assert list(machine.folder.rglob("ran"))
+
+
+def test_a_results_profile_is_never_a_path(machine):
+    scripted_profile(machine, "menu", "score 1")
+    machine.run("benchmark", foreign(machine, str(machine.home / "profiles" / "menu")), status=1)
+    assert not calls(machine, "menu")
+
+
+def test_another_profile_version_is_named_and_not_used(machine):
+    scripted_profile(machine, "menu", "score 1")
+    done = machine.run("benchmark", foreign(machine, "local/menu-2.0.0"), status=1)
+    assert "local/menu-2.0.0" in done.stderr and not calls(machine, "menu")
+    done = machine.run("benchmark", foreign(machine, "local/menu-1.0.7"))
+    assert "only the patch version differs" in done.stderr
+
+
+def test_an_unknown_id_is_named(machine):
+    assert "no-such-id" in machine.run("benchmark", "no-such-id", status=2).stderr
+
+
+@pytest.mark.parametrize("same_work, backend, shares_chart", [
+    ("true", "cuda", True), ("false", "cuda", False), ("true", "cpu", False)])
+def test_a_counterpart_stands_in_for_a_build_that_fails(machine, same_work, backend, shares_chart):
+    FakeGpus(machine)
+    scripted_profile(machine, "rotten", "", files={"install.sh": "echo sm_35 is gone; exit 1"})
+    scripted_profile(machine, "ours", report(value=70, verified=True), files={
+        "runner.ini": f"[counterpart it]\nprofile=local/rotten\nsame_work={same_work}\n"})
+    result = machine.json("benchmark", foreign(machine, "local/rotten-1.0.0"), "--backend", backend)
+    found = entries(result)
+    if shares_chart:
+        assert list(found) == ["Theirs"] and found["Theirs"]["samples"] == [70] * 3
+        assert found["Theirs"]["details"]["measured_with"] == "local/ours-1.0.0"
+    else:
+        assert found["Theirs"]["status"] == "skipped" and "build" in found["Theirs"]["error"]
+        assert found["Ours"]["value"] == 70
+        assert result["cases"][1]["traits"]["beside"] == result["cases"][0]["key"]
+
+
+def test_the_2020_wsl2_result_offline(machine, shared_data):
+    source = shared_data / "pts" / "wsl2-cuda-2020.xml"
+    result = machine.json("benchmark", source, "--runs", 1)
+    theirs, ours = entries(result, "WSL2 Insider Preview"), entries(result)
+    assert [e["warnings"] for e in theirs.values()] == [["implausible"]] * 2 + [[]] * 3
+    assert [ours[name]["status"] for name in theirs] == ["skipped"] * 5
+    beside = {case["traits"]["beside"] for case in result["cases"][5:]}
+    assert beside == {case["key"] for case in result["cases"][:5]}
+    assert all(entry["verified"] for name, entry in ours.items() if name not in theirs)
+    for shown in (result["id"], source):
+        assert "implausible" in machine.run("show", shown).stdout
+
+
+def test_a_cuda_result_runs_at_the_cpus_own_size_and_never_mixes(machine):
+    FakeGpus(machine)
+    scripted_profile(machine, "sized", "score 1", {"backend": ["CUDA", "CPU"], "size": ["9", "2"]},
+                     files={"runner.ini": "[defaults]\nsize=9\n[defaults cpu]\nsize=2\n"})
+    machine.run("benchmark", "sized", "--backend", "cuda", "--name", "gpu", "--runs", 1)
+    found = entries(machine.json("benchmark", "gpu", "--runs", 1, "--backend", "cpu"))
+    assert calls(machine, "sized") == ["CUDA 9", "CPU 2"]
+    assert [entry["status"] for entry in found.values()] == ["skipped", "ok"]
+
+
+@pytest.mark.parametrize("fault", ["corrupt-output", "failed-launch"])
+def test_a_shipped_kernel_that_goes_wrong_has_no_score(machine, fault):
+    command = ["benchmark", "nbody", "--option", "variant=tuned", "--option", "size=1001",
+               "--runs", 1]
+    [good] = entries(machine.json(*command)).values()
+    [bad] = entries(machine.json(*command, env={"RUNNER_FAULT": fault}, status=1)).values()
+    assert good["verified"] and len(good["details"]["binary_sha256"]) == 64
+    assert (bad["status"], bad["value"]) == ("failed", None) and not bad["verified"]

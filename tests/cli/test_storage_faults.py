@@ -1,0 +1,99 @@
+"""Faults of the disk and the database lose nothing, and each message says what to do."""
+import random
+import resource
+import sqlite3
+import subprocess
+import time
+
+import pytest
+
+from support.machine import RUNNER
+from support.scripted import calls, only_entry, scripted_profile
+
+
+def test_a_write_that_fails_stops_the_run_and_resume_finishes_it(machine):
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (400_000, 400_000))
+
+    scripted_profile(machine, "many", "score 5")
+    stopped = machine.run("benchmark", "many", "--name", "mine", "--runs", 60, status=1,
+                          preexec_fn=limit_files)
+    assert "free some space" in stopped.stderr and "runner resume" in stopped.stderr
+    assert 0 < only_entry(machine.json("show", "mine"))["n"] == len(calls(machine, "many")) - 1
+    assert only_entry(machine.json("resume", "mine"))["n"] == 60
+
+
+def in_own_mounts(machine, script):
+    """Runs shell lines where they may mount; $1 is the runner."""
+    unshare = ["unshare", "--user", "--map-root-user", "--mount"]
+    if subprocess.run([*unshare, "true"], capture_output=True).returncode != 0:
+        pytest.skip("user namespaces are not allowed here")
+    return subprocess.run([*unshare, "sh", "-ec", script, "sh", RUNNER], env=machine.env,
+                          cwd=machine.folder, capture_output=True, text=True)
+
+
+def test_a_full_disk_is_not_taken_for_a_failed_test(machine):
+    scripted_profile(machine, "filler", "score 5\n"
+                     f'[ "$n" != 2 ] || head -c 5M /dev/zero > {machine.home}/fill')
+    done = in_own_mounts(machine, """
+        mv runner-home saved; mkdir runner-home; mount -t tmpfs -o size=4m none runner-home
+        cp -r saved/. runner-home
+        "$1" benchmark filler --name mine || echo "status $?"
+        rm runner-home/fill
+        "$1" resume mine > /dev/null
+        "$1" log mine | grep -c 'score: 5'""")
+    assert done.stdout.splitlines() == ["status 1", "3"], done.stderr
+    assert "is full" in done.stderr
+
+
+def test_a_read_only_home_can_be_read_and_says_why_it_cannot_measure(machine):
+    scripted_profile(machine, "fine", "score 432")
+    machine.run("benchmark", "fine", "--name", "mine")
+    done = in_own_mounts(machine, """
+        mount --bind runner-home runner-home; mount -o remount,bind,ro runner-home
+        "$1" show mine; "$1" benchmark fine || echo "status $?" """)
+    assert "432" in done.stdout and "status 1" in done.stdout
+    assert "RUNNER_HOME" in done.stderr
+
+
+def test_a_newer_database_is_refused_untouched(machine):
+    scripted_profile(machine, "fine", "score 1")
+    machine.run("benchmark", "fine")
+    machine.query("PRAGMA user_version = 999")
+    before = (machine.home / "results.db").read_bytes()
+    for command in (["benchmark", "fine"], ["list", "results"]):
+        assert "upgrade runner" in machine.run(*command, status=2).stderr
+    assert (machine.home / "results.db").read_bytes() == before
+
+
+def test_a_damaged_database_is_named_and_kept(machine):
+    scripted_profile(machine, "fine", "score 1")
+    (machine.home / "results.db").write_text("not a database" * 100)
+    assert "damaged" in machine.run("benchmark", "fine", status=1).stderr
+    assert (machine.home / "results.db").read_text() == "not a database" * 100
+
+
+def test_a_locked_database_can_be_read_and_says_why_it_cannot_be_written(machine):
+    scripted_profile(machine, "fine", "score 1")
+    machine.run("benchmark", "fine", "--name", "mine")
+    other = sqlite3.connect(machine.home / "results.db")
+    other.execute("BEGIN IMMEDIATE")
+    assert only_entry(machine.json("show", "mine"))["value"] == 1
+    assert "close the program" in machine.run("benchmark", "fine", status=1).stderr
+    other.close()
+
+
+def test_a_kill_during_the_migrations_leaves_the_database_usable(machine):
+    scripted_profile(machine, "fine", "score 1")
+    chance = random.Random(2)
+    for _ in range(10):
+        for path in machine.home.glob("results.db*"):
+            path.unlink()
+        process = machine.start("benchmark", "fine", "--runs", 1)
+        while process.poll() is None and not (machine.home / "results.db").exists():
+            time.sleep(0.0002)
+        time.sleep(chance.uniform(0, 0.004))
+        process.kill()
+        process.wait()
+        machine.run("list", "results")
+        assert only_entry(machine.json("benchmark", "fine", "--runs", 1))["value"] == 1
