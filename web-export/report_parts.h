@@ -7,7 +7,7 @@
  *   data-figures  what `core` made of an entry under each outlier rule */
 #pragma once
 
-#include "runner/core/findings.h"
+#include "runner/core/conclusions.h"
 #include "runner/core/layout.h"
 #include "web-export/report.h"
 

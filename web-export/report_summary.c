@@ -5,15 +5,15 @@
 #include "web-export/plot.h"
 #include "web-export/report_parts.h"
 
-/* Frees `findings`. `style` is for those that are no warning. */
-static void write_findings(GString *out, GPtrArray *findings, const char *style)
+/* Frees `conclusions`. `style` is for those that are no warning. */
+static void write_conclusions(GString *out, GPtrArray *conclusions, const char *style)
 {
-    for (unsigned i = 0; i < findings->len; i++) {
-        const Finding *finding = finding_at(findings, i);
+    for (unsigned i = 0; i < conclusions->len; i++) {
+        const Conclusion *conclusion = conclusion_at(conclusions, i);
         markup(out, "<p class=\"%s\">%s</p>\n",
-               finding->tone == TONE_WARNING ? "notice warn" : style, finding->text);
+               conclusion->tone == TONE_WARNING ? "notice warn" : style, conclusion->text);
     }
-    g_ptr_array_unref(findings);
+    g_ptr_array_unref(conclusions);
 }
 
 static int by_speed(const void *a, const void *b)
@@ -68,22 +68,22 @@ static void write_standings(GString *out, const Comparison *comparison)
 static void write_verdict(const Report *report, const Comparison *comparison,
                           const void *data G_GNUC_UNUSED)
 {
-    g_autoptr(GPtrArray) cautions = findings_of_cautions(comparison);
-    GPtrArray *hosts = findings_of_hosts(comparison);
+    g_autoptr(GPtrArray) cautions = conclusions_of_cautions(comparison);
+    GPtrArray *hosts = conclusions_of_hosts(comparison);
     const char *score_style = hosts->len ? "lead" : "headline";
     GString *out = report->out;
 
-    write_findings(out, hosts, "headline");
-    write_findings(out, findings_of_scores(comparison), score_style);
+    write_conclusions(out, hosts, "headline");
+    write_conclusions(out, conclusions_of_scores(comparison), score_style);
     for (unsigned i = 0; i < cautions->len; i++)
-        if (finding_at(cautions, i)->tone == TONE_BAD)
-            markup(out, "<p class=\"notice bad\">%s</p>\n", finding_at(cautions, i)->text);
+        if (conclusion_at(cautions, i)->tone == TONE_BAD)
+            markup(out, "<p class=\"notice bad\">%s</p>\n", conclusion_at(cautions, i)->text);
     write_standings(out, comparison);
-    write_findings(out, findings_of_causes(comparison, report->facts), "notice muted");
-    write_findings(out, findings_of_limits(comparison), "");
+    write_conclusions(out, conclusions_of_causes(comparison, report->facts), "notice muted");
+    write_conclusions(out, conclusions_of_limits(comparison), "");
     for (unsigned i = 0; i < cautions->len; i++)
-        if (finding_at(cautions, i)->tone != TONE_BAD)
-            markup(out, "<p class=\"notice warn\">%s</p>\n", finding_at(cautions, i)->text);
+        if (conclusion_at(cautions, i)->tone != TONE_BAD)
+            markup(out, "<p class=\"notice warn\">%s</p>\n", conclusion_at(cautions, i)->text);
 }
 
 void report_summary(const Report *report)

@@ -1,7 +1,7 @@
 /* Markdown for pull requests, and JUnit for CI. */
 #include <math.h>
 
-#include "runner/core/findings.h"
+#include "runner/core/conclusions.h"
 #include "runner/core/layout.h"
 #include "runner/core/wording.h"
 #include "web-export/junit.h"
@@ -12,14 +12,15 @@ enum {
     MOST_COLUMNS = 40 /* runs in the table of systems */
 };
 
-/* Frees `findings`. */
-static void write_findings(GString *out, GPtrArray *findings, const char *before, const char *after)
+/* Frees `conclusions`. */
+static void write_conclusions(GString *out, GPtrArray *conclusions, const char *before,
+                              const char *after)
 {
-    for (unsigned i = 0; i < findings->len; i++) {
-        markdown_text(g_string_append(out, before), finding_at(findings, i)->text);
+    for (unsigned i = 0; i < conclusions->len; i++) {
+        markdown_text(g_string_append(out, before), conclusion_at(conclusions, i)->text);
         g_string_append(out, after);
     }
-    g_ptr_array_unref(findings);
+    g_ptr_array_unref(conclusions);
 }
 
 static char *notes_of(const Row *row, const Measure *measure)
@@ -154,10 +155,10 @@ GString *report_markdown(const Result *result, const ReportOptions *options, GEr
 
     markdown_text(out, text_or(result->name, "Benchmark report"));
     g_string_append(out, "\n\n");
-    write_findings(out, findings_of_hosts(comparison), "**", "**\n\n");
-    write_findings(out, findings_of_scores(comparison), "", "\n\n");
-    write_findings(out, findings_of_cautions(comparison), "> ", "\n\n");
-    write_findings(out, findings_of_limits(comparison), "> ", "\n\n");
+    write_conclusions(out, conclusions_of_hosts(comparison), "**", "**\n\n");
+    write_conclusions(out, conclusions_of_scores(comparison), "", "\n\n");
+    write_conclusions(out, conclusions_of_cautions(comparison), "> ", "\n\n");
+    write_conclusions(out, conclusions_of_limits(comparison), "> ", "\n\n");
     write_runs(out, comparison);
     write_table(g_string_append_c(out, '\n'), comparison, sections, false, options->view.normalize);
     if (write_table(secondary, comparison, sections, true, options->view.normalize))
@@ -166,7 +167,7 @@ GString *report_markdown(const Result *result, const ReportOptions *options, GEr
             "\n<details><summary>Sweep points and secondary figures</summary>\n\n%s\n</details>\n",
             secondary->str);
     write_differences(out, comparison, facts);
-    write_findings(out, findings_of_causes(comparison, facts), "\n", "\n");
+    write_conclusions(out, conclusions_of_causes(comparison, facts), "\n", "\n");
     return out;
 }
 

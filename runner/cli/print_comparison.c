@@ -171,18 +171,18 @@ static void print_differences(const Comparison *comparison)
     }
     if (!any)
         print_text("  Nothing that was recorded.\n");
-    print_findings(findings_of_causes(comparison, facts), "");
+    print_conclusions(conclusions_of_causes(comparison, facts), "");
 }
 
 void print_comparison(const Comparison *comparison, bool normalized)
 {
     g_autoptr(GPtrArray) sections = layout_new(comparison);
-    g_autoptr(GPtrArray) hosts = findings_of_hosts(comparison);
+    g_autoptr(GPtrArray) hosts = conclusions_of_hosts(comparison);
     Listing listing = plan_listing(comparison, normalized);
 
     for (unsigned i = 0; i < hosts->len; i++)
-        print_wrapped(finding_at(hosts, i)->tone == TONE_PLAIN ? STYLE_BOLD : STYLE_WARNING, "",
-                      finding_at(hosts, i)->text);
+        print_wrapped(conclusion_at(hosts, i)->tone == TONE_PLAIN ? STYLE_BOLD : STYLE_WARNING, "",
+                      conclusion_at(hosts, i)->text);
     if (hosts->len)
         print_text("\n");
     print_runs(comparison, true);
@@ -200,9 +200,9 @@ void print_comparison(const Comparison *comparison, bool normalized)
                  comparison->min_effect_percent);
     if (comparison->run_count > 3)
         print_standings(&listing);
-    print_findings(findings_of_scores(comparison), "");
-    print_findings(findings_of_limits(comparison), "! ");
+    print_conclusions(conclusions_of_scores(comparison), "");
+    print_conclusions(conclusions_of_limits(comparison), "! ");
     print_lacking(comparison);
     print_differences(comparison);
-    print_findings(findings_of_cautions(comparison), "! ");
+    print_conclusions(conclusions_of_cautions(comparison), "! ");
 }

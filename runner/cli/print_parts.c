@@ -155,15 +155,16 @@ void print_remarks(const Measure *measure)
         print_wrapped(STYLE_DIM, "    ", removed);
 }
 
-void print_findings(GPtrArray *findings, const char *lead)
+void print_conclusions(GPtrArray *conclusions, const char *lead)
 {
     static const Style styles[] = {STYLE_PLAIN, STYLE_GOOD, STYLE_BAD, STYLE_WARNING};
 
-    if (findings->len > 0)
+    if (conclusions->len > 0)
         print_text("\n");
-    for (unsigned i = 0; i < findings->len; i++)
-        print_wrapped(styles[finding_at(findings, i)->tone], lead, finding_at(findings, i)->text);
-    g_ptr_array_unref(findings);
+    for (unsigned i = 0; i < conclusions->len; i++)
+        print_wrapped(styles[conclusion_at(conclusions, i)->tone], lead,
+                      conclusion_at(conclusions, i)->text);
+    g_ptr_array_unref(conclusions);
 }
 
 Style outcome_style(const Measure *measure)

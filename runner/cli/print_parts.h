@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runner/cli/table.h"
-#include "runner/core/findings.h"
+#include "runner/core/conclusions.h"
 #include "runner/core/layout.h"
 
 /* Widths that hold over a whole listing, so that its lines align. */
@@ -35,8 +35,8 @@ void print_runs(const Comparison *comparison, bool mark_baseline);
 void print_heading(const char *title, const char *detail, const Row *row);
 /* The entry's warnings and remarks, if any, under its line. */
 void print_remarks(const Measure *measure);
-/* Frees `findings`. */
-void print_findings(GPtrArray *findings, const char *lead);
+/* Frees `conclusions`. */
+void print_conclusions(GPtrArray *conclusions, const char *lead);
 
 /* A line or two for each curve and run. With `judged`, the points that changed too. */
 void print_sweep(const Comparison *comparison, const Section *section, bool judged);

@@ -145,7 +145,7 @@ void print_result(const Result *result, const View *view)
     if (listing.widths.error || listing.widths.verified)
         print_styled(STYLE_DIM, "\n± is the standard error over N trials%s.\n",
                      listing.widths.verified ? "; ✓ marks verified output" : "");
-    print_findings(findings_of_cautions(comparison), "! ");
+    print_conclusions(conclusions_of_cautions(comparison), "! ");
 }
 
 void print_run(const Result *result, const Run *run)

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "runner/core/findings.h"
+#include "runner/core/conclusions.h"
 #include "runner/formats/json.h"
 #include "runner/util/json.h"
 #include "runner/util/text.h"
@@ -90,12 +90,12 @@ static json_t *differences_to_json(const Comparison *comparison, const GPtrArray
     return differences;
 }
 
-/* Frees `findings`. */
-static void add_findings(json_t *texts, GPtrArray *findings)
+/* Frees `conclusions`. */
+static void add_conclusions(json_t *texts, GPtrArray *conclusions)
 {
-    for (unsigned i = 0; i < findings->len; i++)
-        json_array_append_new(texts, json_text_or_null(finding_at(findings, i)->text));
-    g_ptr_array_unref(findings);
+    for (unsigned i = 0; i < conclusions->len; i++)
+        json_array_append_new(texts, json_text_or_null(conclusion_at(conclusions, i)->text));
+    g_ptr_array_unref(conclusions);
 }
 
 json_t *comparison_to_json(const Comparison *comparison)
@@ -107,11 +107,11 @@ json_t *comparison_to_json(const Comparison *comparison)
         json_array_append_new(runs, standing_to_json(&comparison->standings[i]));
     for (unsigned i = 0; i < comparison->row_count; i++)
         json_array_append_new(cases, row_to_json(&comparison->rows[i]));
-    add_findings(summary, findings_of_hosts(comparison));
-    add_findings(summary, findings_of_scores(comparison));
-    add_findings(summary, findings_of_limits(comparison));
-    add_findings(summary, findings_of_causes(comparison, facts));
-    add_findings(summary, findings_of_cautions(comparison));
+    add_conclusions(summary, conclusions_of_hosts(comparison));
+    add_conclusions(summary, conclusions_of_scores(comparison));
+    add_conclusions(summary, conclusions_of_limits(comparison));
+    add_conclusions(summary, conclusions_of_causes(comparison, facts));
+    add_conclusions(summary, conclusions_of_cautions(comparison));
     return json_pack("{s:i, s:s, s:f, s:o, s:o, s:o, s:o}", "format", JSON_FORMAT_VERSION,
                      "baseline", comparison_label(comparison, comparison->baseline),
                      "min_effect_percent", comparison->min_effect_percent, "summary", summary,

@@ -1,5 +1,5 @@
 /* What a reader should take from a comparison, in sentences. Each function gives a new array of
- * Finding, of bounded length however many runs there are. */
+ * Conclusion, of bounded length however many runs there are. */
 #pragma once
 
 #include "runner/core/difference.h"
@@ -14,20 +14,20 @@ typedef enum {
 typedef struct {
     Tone tone;
     char *text;
-} Finding;
+} Conclusion;
 
 /* Between kinds of host: "launches 3.1x slower, transfers 8% slower, kernels the same". */
-GPtrArray *findings_of_hosts(const Comparison *comparison);
+GPtrArray *conclusions_of_hosts(const Comparison *comparison);
 /* Who wins, and by how much; of a single run, how its scores stand. */
-GPtrArray *findings_of_scores(const Comparison *comparison);
+GPtrArray *conclusions_of_scores(const Comparison *comparison);
 /* What else changed where a score did. `facts` is from system_facts_new. */
-GPtrArray *findings_of_causes(const Comparison *comparison, const GPtrArray *facts);
+GPtrArray *conclusions_of_causes(const Comparison *comparison, const GPtrArray *facts);
 /* What the verdicts and the means do not cover. */
-GPtrArray *findings_of_limits(const Comparison *comparison);
+GPtrArray *conclusions_of_limits(const Comparison *comparison);
 /* Partial runs, failures, and warnings with their remedies. */
-GPtrArray *findings_of_cautions(const Comparison *comparison);
+GPtrArray *conclusions_of_cautions(const Comparison *comparison);
 
-static inline const Finding *finding_at(const GPtrArray *findings, unsigned index)
+static inline const Conclusion *conclusion_at(const GPtrArray *conclusions, unsigned index)
 {
-    return g_ptr_array_index(findings, index);
+    return g_ptr_array_index(conclusions, index);
 }

@@ -1,4 +1,4 @@
-#include "runner/core/findings.h"
+#include "runner/core/conclusions.h"
 
 #include <math.h>
 
@@ -9,21 +9,21 @@ enum {
     MOST_NAMED = 3 /* runs or cases that get a sentence or a mention of their own */
 };
 
-static void finding_free(void *finding)
+static void conclusion_free(void *conclusion)
 {
-    g_free(((Finding *)finding)->text);
-    g_free(finding);
+    g_free(((Conclusion *)conclusion)->text);
+    g_free(conclusion);
 }
 
-static void G_GNUC_PRINTF(3, 4) say(GPtrArray *findings, Tone tone, const char *format, ...)
+static void G_GNUC_PRINTF(3, 4) say(GPtrArray *conclusions, Tone tone, const char *format, ...)
 {
-    Finding *finding = g_new(Finding, 1);
+    Conclusion *conclusion = g_new(Conclusion, 1);
     va_list arguments;
 
     va_start(arguments, format);
-    *finding = (Finding){tone, g_strdup_vprintf(format, arguments)};
+    *conclusion = (Conclusion){tone, g_strdup_vprintf(format, arguments)};
     va_end(arguments);
-    g_ptr_array_add(findings, finding);
+    g_ptr_array_add(conclusions, conclusion);
 }
 
 /* "a, b, c and 4 more". */
@@ -112,25 +112,26 @@ static char *host_name(const Run *run)
                : g_strdup_printf("%s (%s)", run->label, host_kind(run));
 }
 
-static void say_host_gap(GPtrArray *findings, const Run *baseline, const Run *run, const char *gaps)
+static void say_host_gap(GPtrArray *conclusions, const Run *baseline, const Run *run,
+                         const char *gaps)
 {
     g_autofree char *name = host_name(run), *baseline_name = host_name(baseline);
     const char *gpu = facts_get(&run->system, SYSTEM_GPU);
     const char *baseline_gpu = facts_get(&baseline->system, SYSTEM_GPU);
 
-    say(findings, TONE_PLAIN, "%s against %s: %s.", name, baseline_name, gaps);
+    say(conclusions, TONE_PLAIN, "%s against %s: %s.", name, baseline_name, gaps);
     if (gpu && baseline_gpu && !g_str_equal(gpu, baseline_gpu))
-        say(findings, TONE_WARNING,
+        say(conclusions, TONE_WARNING,
             "The GPUs differ too (%s against %s), so this is not the cost of the host alone.", gpu,
             baseline_gpu);
     else if (!gpu != !baseline_gpu)
-        say(findings, TONE_WARNING, "%s does not name its GPU, so the GPUs may differ too.",
+        say(conclusions, TONE_WARNING, "%s does not name its GPU, so the GPUs may differ too.",
             gpu ? baseline->label : run->label);
 }
 
-GPtrArray *findings_of_hosts(const Comparison *comparison)
+GPtrArray *conclusions_of_hosts(const Comparison *comparison)
 {
-    GPtrArray *findings = g_ptr_array_new_with_free_func(finding_free);
+    GPtrArray *conclusions = g_ptr_array_new_with_free_func(conclusion_free);
     const Run *baseline = comparison->standings[comparison->baseline].run;
 
     for (unsigned i = 0, said = 0; i < comparison->run_count && said < 2 * MOST_NAMED; i++) {
@@ -140,13 +141,13 @@ GPtrArray *findings_of_hosts(const Comparison *comparison)
             continue;
         g_autofree char *gaps = gaps_of(standing, comparison->min_effect_percent);
         if (gaps)
-            say_host_gap(findings, baseline, standing->run, gaps);
+            say_host_gap(conclusions, baseline, standing->run, gaps);
         said += gaps != NULL;
     }
-    return findings;
+    return conclusions;
 }
 
-static void say_single_run(GPtrArray *findings, const Comparison *comparison)
+static void say_single_run(GPtrArray *conclusions, const Comparison *comparison)
 {
     unsigned scores = 0, verified = 0;
 
@@ -158,15 +159,16 @@ static void say_single_run(GPtrArray *findings, const Comparison *comparison)
         verified += measure->entry->verified == VERIFIED_YES;
     }
     if (verified == 0)
-        say(findings, scores ? TONE_PLAIN : TONE_BAD, "%s.", wording_count(scores, "score").text);
+        say(conclusions, scores ? TONE_PLAIN : TONE_BAD, "%s.",
+            wording_count(scores, "score").text);
     else if (verified == scores)
-        say(findings, TONE_GOOD, "%s, all verified.", wording_count(scores, "score").text);
+        say(conclusions, TONE_GOOD, "%s, all verified.", wording_count(scores, "score").text);
     else
-        say(findings, TONE_PLAIN, "%s, %u verified.", wording_count(scores, "score").text,
+        say(conclusions, TONE_PLAIN, "%s, %u verified.", wording_count(scores, "score").text,
             verified);
 }
 
-static void say_standing(GPtrArray *findings, const Comparison *comparison,
+static void say_standing(GPtrArray *conclusions, const Comparison *comparison,
                          const Standing *standing, const char *lead)
 {
     const Tally *all = &standing->all;
@@ -178,50 +180,50 @@ static void say_standing(GPtrArray *findings, const Comparison *comparison,
     ShortText speed = wording_speed(all->speed);
 
     if (all->ratio_count == 0)
-        say(findings, tone, "No overall ratio between %s and %s: %s.", label, baseline, tally);
+        say(conclusions, tone, "No overall ratio between %s and %s: %s.", label, baseline, tally);
     else if (called(all) == 0)
-        say(findings, tone,
+        say(conclusions, tone,
             "No case shows a difference between %s and %s: %s. Their geometric means over %s "
             "differ by %s.",
             label, baseline, tally, wording_count(all->ratio_count, "case").text,
             wording_percent(100 * (all->speed - 1)).text);
     else
-        say(findings, tone, "%s%s is %s %s %s (geometric mean of %s): %s.", lead, label, speed.text,
-            g_str_equal(speed.text, "as fast") ? "as" : "than", baseline,
+        say(conclusions, tone, "%s%s is %s %s %s (geometric mean of %s): %s.", lead, label,
+            speed.text, g_str_equal(speed.text, "as fast") ? "as" : "than", baseline,
             wording_count(all->ratio_count, "case").text, tally);
 }
 
-GPtrArray *findings_of_scores(const Comparison *comparison)
+GPtrArray *conclusions_of_scores(const Comparison *comparison)
 {
-    GPtrArray *findings = g_ptr_array_new_with_free_func(finding_free);
+    GPtrArray *conclusions = g_ptr_array_new_with_free_func(conclusion_free);
     const Standing *baseline = &comparison->standings[comparison->baseline];
     const Standing *first = baseline, *last = baseline;
 
     if (comparison->run_count == 1) {
-        say_single_run(findings, comparison);
-        return findings;
+        say_single_run(conclusions, comparison);
+        return conclusions;
     }
     for (unsigned i = 0; i < comparison->run_count; i++) {
         const Standing *standing = &comparison->standings[i];
         if (comparison->run_count <= MOST_NAMED && standing != baseline)
-            say_standing(findings, comparison, standing, "");
+            say_standing(conclusions, comparison, standing, "");
         if (!standing->run->partial && standing->all.speed > first->all.speed)
             first = standing;
         if (!standing->run->partial && standing->all.speed < last->all.speed)
             last = standing;
     }
     if (comparison->run_count <= MOST_NAMED)
-        return findings;
+        return conclusions;
     if (first != baseline)
-        say_standing(findings, comparison, first, "In the lead, ");
+        say_standing(conclusions, comparison, first, "In the lead, ");
     else
-        say(findings, TONE_PLAIN, "No run is ahead of the baseline, %s.", baseline->run->label);
+        say(conclusions, TONE_PLAIN, "No run is ahead of the baseline, %s.", baseline->run->label);
     if (last != baseline)
-        say_standing(findings, comparison, last, "In last place, ");
-    return findings;
+        say_standing(conclusions, comparison, last, "In last place, ");
+    return conclusions;
 }
 
-static void say_causes(GPtrArray *findings, const Comparison *comparison, const GPtrArray *facts,
+static void say_causes(GPtrArray *conclusions, const Comparison *comparison, const GPtrArray *facts,
                        unsigned run)
 {
     static const char *const causes[] = {NULL,        "the hardware",        "the driver",
@@ -239,28 +241,29 @@ static void say_causes(GPtrArray *findings, const Comparison *comparison, const 
     g_autofree char *list = names_finish(&names);
     const char *label = comparison_label(comparison, run), *baseline = baseline_label(comparison);
     if (kinds == 0)
-        say(findings, TONE_PLAIN,
+        say(conclusions, TONE_PLAIN,
             "Nothing recorded differs between the systems of %s and %s. Runs vary more than their "
             "trials do, so repeat both before trusting a small change.",
             label, baseline);
     else if ((kinds & (kinds - 1)) == 0)
-        say(findings, TONE_PLAIN, "Between %s and %s the only recorded difference is in %s (%s).",
-            label, baseline, causes[g_bit_nth_lsf(kinds, -1)], list);
+        say(conclusions, TONE_PLAIN,
+            "Between %s and %s the only recorded difference is in %s (%s).", label, baseline,
+            causes[g_bit_nth_lsf(kinds, -1)], list);
     else
-        say(findings, TONE_WARNING,
+        say(conclusions, TONE_WARNING,
             "Several things differ between %s and %s (%s), so a change cannot be put down to any "
             "one of them.",
             label, baseline, list);
 }
 
-GPtrArray *findings_of_causes(const Comparison *comparison, const GPtrArray *facts)
+GPtrArray *conclusions_of_causes(const Comparison *comparison, const GPtrArray *facts)
 {
-    GPtrArray *findings = g_ptr_array_new_with_free_func(finding_free);
+    GPtrArray *conclusions = g_ptr_array_new_with_free_func(conclusion_free);
     unsigned by_clock = 0;
 
     for (unsigned i = 0; i < comparison->run_count && comparison->run_count <= MOST_NAMED + 1; i++)
         if (called(&comparison->standings[i].all) + comparison->standings[i].broken > 0)
-            say_causes(findings, comparison, facts, i);
+            say_causes(conclusions, comparison, facts, i);
     for (unsigned r = 0; r < comparison->row_count; r++) {
         const Row *row = &comparison->rows[r];
         for (unsigned i = 0; row->role == ROLE_SCORE && i < row->measures->len; i++)
@@ -268,12 +271,12 @@ GPtrArray *findings_of_causes(const Comparison *comparison, const GPtrArray *fac
                 row_measure_at(row, i)->clock && row_measure_at(row, i)->outcome != OUTCOME_SAME;
     }
     if (by_clock)
-        say(findings, TONE_WARNING, "A change of the GPU's clock explains %s.",
+        say(conclusions, TONE_WARNING, "A change of the GPU's clock explains %s.",
             wording_count(by_clock, "change").text);
-    return findings;
+    return conclusions;
 }
 
-static void say_partial_runs(GPtrArray *findings, const Comparison *comparison)
+static void say_partial_runs(GPtrArray *conclusions, const Comparison *comparison)
 {
     Names partial = names_new(MOST_NAMED);
 
@@ -282,7 +285,7 @@ static void say_partial_runs(GPtrArray *findings, const Comparison *comparison)
             names_add(&partial, comparison_label(comparison, i));
     g_autofree char *list = names_finish(&partial);
     if (partial.count)
-        say(findings, TONE_BAD,
+        say(conclusions, TONE_BAD,
             "Partial: %s did not finish. A partial run is never a pass; 'runner resume' finishes "
             "it.",
             list);
@@ -303,7 +306,7 @@ static void affect(Affected *affected, const Row *row, const Measure *measure)
     }
 }
 
-static void say_warning(GPtrArray *findings, const Comparison *comparison, Warning warning,
+static void say_warning(GPtrArray *conclusions, const Comparison *comparison, Warning warning,
                         const Affected *affected)
 {
     const WarningText *text = warning_text(warning);
@@ -311,20 +314,21 @@ static void say_warning(GPtrArray *findings, const Comparison *comparison, Warni
     ShortText count = wording_count(affected->count, "figure");
 
     if (warning == WARNING_IMPLAUSIBLE)
-        say(findings, TONE_BAD, "%s (%s, as in %s): %s %s%s%s It stays out of means and verdicts.",
-            text->code, count.text, comparison_label(comparison, affected->measure->run),
-            text->meaning, text_or(reason, ""), reason ? " " : "", text->remedy);
+        say(conclusions, TONE_BAD,
+            "%s (%s, as in %s): %s %s%s%s It stays out of means and verdicts.", text->code,
+            count.text, comparison_label(comparison, affected->measure->run), text->meaning,
+            text_or(reason, ""), reason ? " " : "", text->remedy);
     else
-        say(findings, TONE_WARNING, "%s (%s): %s %s", text->code, count.text, text->meaning,
+        say(conclusions, TONE_WARNING, "%s (%s): %s %s", text->code, count.text, text->meaning,
             text->remedy);
 }
 
-GPtrArray *findings_of_cautions(const Comparison *comparison)
+GPtrArray *conclusions_of_cautions(const Comparison *comparison)
 {
-    GPtrArray *findings = g_ptr_array_new_with_free_func(finding_free);
+    GPtrArray *conclusions = g_ptr_array_new_with_free_func(conclusion_free);
     Affected warned[WARNING_COUNT] = {0}, failed = {0};
 
-    say_partial_runs(findings, comparison);
+    say_partial_runs(conclusions, comparison);
     for (unsigned r = 0; r < comparison->row_count; r++) {
         const Row *row = &comparison->rows[r];
         for (unsigned i = 0; i < row->measures->len; i++) {
@@ -340,19 +344,19 @@ GPtrArray *findings_of_cautions(const Comparison *comparison)
     }
     if (failed.count) {
         g_autofree char *name = case_name(failed.row->c);
-        say(findings, TONE_BAD, "%s failed%s \"%s\" in %s.",
+        say(conclusions, TONE_BAD, "%s failed%s \"%s\" in %s.",
             wording_count(failed.count, "test").text, failed.count > 1 ? ", such as" : ":", name,
             comparison_label(comparison, failed.measure->run));
     }
     for (Warning warning = 0; warning < WARNING_COUNT; warning++)
         if (warned[warning].count)
-            say_warning(findings, comparison, warning, &warned[warning]);
-    return findings;
+            say_warning(conclusions, comparison, warning, &warned[warning]);
+    return conclusions;
 }
 
-GPtrArray *findings_of_limits(const Comparison *comparison)
+GPtrArray *conclusions_of_limits(const Comparison *comparison)
 {
-    GPtrArray *findings = g_ptr_array_new_with_free_func(finding_free);
+    GPtrArray *conclusions = g_ptr_array_new_with_free_func(conclusion_free);
     Names untested = names_new(MOST_NAMED);
     Affected unconverted = {0};
     unsigned secondary_worse = 0;
@@ -365,10 +369,10 @@ GPtrArray *findings_of_limits(const Comparison *comparison)
     }
     g_autofree char *list = names_finish(&untested);
     if (untested.count)
-        say(findings, TONE_WARNING,
+        say(conclusions, TONE_WARNING,
             "No change in %s could be tested: that takes two samples or more on each side.", list);
     if (secondary_worse)
-        say(findings, TONE_WARNING,
+        say(conclusions, TONE_WARNING,
             "Also worse, outside the means and counts: %u of the sweep points and secondary "
             "figures.",
             secondary_worse);
@@ -377,10 +381,10 @@ GPtrArray *findings_of_limits(const Comparison *comparison)
             affect(&unconverted, &comparison->rows[i], NULL);
     if (unconverted.count) {
         g_autofree char *name = case_name(unconverted.row->c);
-        say(findings, TONE_WARNING,
+        say(conclusions, TONE_WARNING,
             "%s not compared, as the scales do not convert: \"%s\" is in '%s' and in '%s'.",
             wording_count(unconverted.count, "case").text, name, unconverted.row->other_scale,
             unconverted.row->c->scale);
     }
-    return findings;
+    return conclusions;
 }
