@@ -1,11 +1,11 @@
 #include "runner/remote/http.h"
 
-#include <curl/curl.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "runner/remote/libcurl.h"
 #include "runner/util/interrupt.h"
 #include "runner/util/json.h"
 #include "runner/util/limits.h"
@@ -25,6 +25,7 @@ enum {
 typedef struct {
     const HttpRequest *request;
     char *shown_url; /* without a password */
+    Libcurl libcurl;
     CURL *curl;
     struct curl_slist *headers;
     char cause[CURL_ERROR_SIZE];
@@ -38,10 +39,15 @@ typedef struct {
     gint64 started_us;
 } Transfer;
 
+#define SET(transfer, option, value)                                                               \
+    (transfer)->libcurl.easy_setopt((transfer)->curl, option, value)
+
 static void transfer_clear(Transfer *transfer)
 {
-    curl_easy_cleanup(transfer->curl);
-    curl_slist_free_all(transfer->headers);
+    if (transfer->curl) {
+        transfer->libcurl.easy_cleanup(transfer->curl);
+        transfer->libcurl.slist_free_all(transfer->headers);
+    }
     if (transfer->file)
         fclose(transfer->file);
     if (transfer->body)
@@ -79,7 +85,7 @@ static long status_of(const Transfer *transfer)
 {
     long status = 0;
 
-    curl_easy_getinfo(transfer->curl, CURLINFO_RESPONSE_CODE, &status);
+    transfer->libcurl.easy_getinfo(transfer->curl, CURLINFO_RESPONSE_CODE, &status);
     return status;
 }
 
@@ -126,12 +132,12 @@ static int report_progress(void *data, curl_off_t total, curl_off_t done, curl_o
     return interrupt_requested();
 }
 
-static void set_protocols(CURL *curl, bool only_https)
+static void set_protocols(Transfer *transfer, bool only_https)
 {
 #if LIBCURL_VERSION_NUM >= 0x075500
-    curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, only_https ? "https" : "http,https");
+    SET(transfer, CURLOPT_PROTOCOLS_STR, only_https ? "https" : "http,https");
 #else
-    curl_easy_setopt(curl, CURLOPT_PROTOCOLS, CURLPROTO_HTTPS | (only_https ? 0L : CURLPROTO_HTTP));
+    SET(transfer, CURLOPT_PROTOCOLS, CURLPROTO_HTTPS | (only_https ? 0L : CURLPROTO_HTTP));
 #endif
 }
 
@@ -139,46 +145,44 @@ static void set_transport(Transfer *transfer)
 {
     const HttpRequest *request = transfer->request;
     long timeout_s = MAX(1, lround(seconds_from("RUNNER_HTTP_TIMEOUT", DEFAULT_TIMEOUT_S)));
-    CURL *curl = transfer->curl;
 
     /* Mirrors do redirect to plain http, and a download has its checksum; other replies do not. */
-    set_protocols(curl, !transfer->file && g_ascii_strncasecmp(request->url, "https", 5) == 0);
-    curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L);
-    curl_easy_setopt(curl, CURLOPT_MAXREDIRS, (long)MOST_REDIRECTS);
-    curl_easy_setopt(curl, CURLOPT_POSTREDIR, (long)(CURL_REDIR_POST_301 | CURL_REDIR_POST_302));
-    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, MIN(timeout_s, (long)LONGEST_CONNECT_S));
-    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, timeout_s);
-    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, (long)SLOWEST_BYTES_PER_S);
+    set_protocols(transfer, !transfer->file && g_ascii_strncasecmp(request->url, "https", 5) == 0);
+    SET(transfer, CURLOPT_FOLLOWLOCATION, 1L);
+    SET(transfer, CURLOPT_MAXREDIRS, (long)MOST_REDIRECTS);
+    SET(transfer, CURLOPT_POSTREDIR, (long)(CURL_REDIR_POST_301 | CURL_REDIR_POST_302));
+    SET(transfer, CURLOPT_CONNECTTIMEOUT, MIN(timeout_s, (long)LONGEST_CONNECT_S));
+    SET(transfer, CURLOPT_LOW_SPEED_TIME, timeout_s);
+    SET(transfer, CURLOPT_LOW_SPEED_LIMIT, (long)SLOWEST_BYTES_PER_S);
     if (request->cacert)
-        curl_easy_setopt(curl, CURLOPT_CAINFO, request->cacert);
+        SET(transfer, CURLOPT_CAINFO, request->cacert);
     if (!transfer->file)
-        curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "");
-    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, transfer->cause);
-    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive);
-    curl_easy_setopt(curl, CURLOPT_WRITEDATA, transfer);
-    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, report_progress);
-    curl_easy_setopt(curl, CURLOPT_XFERINFODATA, transfer);
-    curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
+        SET(transfer, CURLOPT_ACCEPT_ENCODING, "");
+    SET(transfer, CURLOPT_ERRORBUFFER, transfer->cause);
+    SET(transfer, CURLOPT_WRITEFUNCTION, receive);
+    SET(transfer, CURLOPT_WRITEDATA, transfer);
+    SET(transfer, CURLOPT_XFERINFOFUNCTION, report_progress);
+    SET(transfer, CURLOPT_XFERINFODATA, transfer);
+    SET(transfer, CURLOPT_NOPROGRESS, 0L);
 }
 
 static void set_request(Transfer *transfer)
 {
     const HttpRequest *request = transfer->request;
-    CURL *curl = transfer->curl;
 
-    curl_easy_setopt(curl, CURLOPT_URL, request->url);
-    curl_easy_setopt(curl, CURLOPT_USERAGENT, "runner/" RUNNER_VERSION);
-    curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request->method);
+    SET(transfer, CURLOPT_URL, request->url);
+    SET(transfer, CURLOPT_USERAGENT, "runner/" RUNNER_VERSION);
+    SET(transfer, CURLOPT_CUSTOMREQUEST, request->method);
     if (request->body) {
-        curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request->body_size);
-        curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request->body);
+        SET(transfer, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request->body_size);
+        SET(transfer, CURLOPT_POSTFIELDS, request->body);
     }
     for (const char *const *line = request->headers; line && *line; line++)
-        transfer->headers = curl_slist_append(transfer->headers, *line);
-    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, transfer->headers);
+        transfer->headers = transfer->libcurl.slist_append(transfer->headers, *line);
+    SET(transfer, CURLOPT_HTTPHEADER, transfer->headers);
     if (request->token) { /* libcurl keeps credentials from any other host, port or scheme */
-        curl_easy_setopt(curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
-        curl_easy_setopt(curl, CURLOPT_XOAUTH2_BEARER, request->token);
+        SET(transfer, CURLOPT_HTTPAUTH, (long)CURLAUTH_BEARER);
+        SET(transfer, CURLOPT_XOAUTH2_BEARER, request->token);
     }
 }
 
@@ -203,8 +207,8 @@ static CURLcode perform(Transfer *transfer)
     transfer->received = 0;
     transfer->started_us = g_get_monotonic_time();
     g_string_truncate(transfer->body, 0);
-    curl_easy_setopt(transfer->curl, CURLOPT_RESUME_FROM_LARGE, (curl_off_t)transfer->offset);
-    CURLcode code = curl_easy_perform(transfer->curl);
+    SET(transfer, CURLOPT_RESUME_FROM_LARGE, (curl_off_t)transfer->offset);
+    CURLcode code = transfer->libcurl.easy_perform(transfer->curl);
     progress_status(transfer->request->progress, NULL, NAN, NAN);
     if (transfer->file)
         fflush(transfer->file);
@@ -261,7 +265,7 @@ static bool judge(const Transfer *transfer, CURLcode code, GError **error)
     return code == CURLE_OK ||
            error_set(error, code == CURLE_URL_MALFORMAT ? RUNNER_ERROR_INPUT : RUNNER_ERROR_FAILED,
                      "%s: %s%s", transfer->shown_url,
-                     text_or(transfer->cause, curl_easy_strerror(code)),
+                     text_or(transfer->cause, transfer->libcurl.easy_strerror(code)),
                      code == CURLE_PEER_FAILED_VERIFICATION
                          ? "; name its certificate with --cacert or RUNNER_CACERT"
                          : "");
@@ -272,7 +276,7 @@ static double wait_before_retry_s(const Transfer *transfer, unsigned failures)
 {
     curl_off_t asked_s = 0;
 
-    curl_easy_getinfo(transfer->curl, CURLINFO_RETRY_AFTER, &asked_s);
+    transfer->libcurl.easy_getinfo(transfer->curl, CURLINFO_RETRY_AFTER, &asked_s);
     return fmax((double)asked_s,
                 fmin(exp2(failures - 1), LONGEST_WAIT_S) * g_random_double_range(0.75, 1));
 }
@@ -292,7 +296,9 @@ static bool run_transfer(Transfer *transfer, GError **error)
     unsigned attempts = request->attempts ? request->attempts : DEFAULT_ATTEMPTS;
 
     transfer->shown_url = http_shown_url(request->url);
-    transfer->curl = curl_easy_init();
+    if (!libcurl_load(&transfer->libcurl, error))
+        return false;
+    transfer->curl = transfer->libcurl.easy_init();
     if (!transfer->curl)
         return error_set(error, RUNNER_ERROR_FAILED, "libcurl cannot start");
     set_transport(transfer);
