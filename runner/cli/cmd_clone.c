@@ -1,5 +1,6 @@
 #include "runner/cli/resolve.h"
 #include "runner/cli/storing.h"
+#include "runner/util/interrupt.h"
 
 static bool run_clone(Cli *cli, GError **error)
 {
@@ -11,6 +12,7 @@ static bool run_clone(Cli *cli, GError **error)
         {0},
     };
     g_auto(GStrv) names = cli_parse(cli, (const GOptionEntry *[]){options, NULL}, 1, 1, error);
+    interrupt_catch();
     g_autoptr(Result) result = names ? resolve_remote(cli, &server, names[0], error) : NULL;
     Stored stored;
 

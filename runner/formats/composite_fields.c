@@ -273,6 +273,20 @@ static char *join_samples(const GArray *samples, double value)
     return g_string_free(raw, FALSE);
 }
 
+/* PTS prints a value as it is written, so a mean of ours is cut to seven significant digits. */
+static ShortText value_for_display(const Entry *entry)
+{
+    double value = entry_value(entry);
+    ShortText text;
+
+    if (!isnan(entry->stated_value) || entry->samples->len == 1 || fabs(value) >= 1e15)
+        return text_exact(value);
+    if (fabs(value) >= 1e6)
+        return text_exact(round(value));
+    return text_exact(
+        g_ascii_strtod(g_ascii_formatd(text.text, sizeof text.text, "%.7g", value), NULL));
+}
+
 static bool read_score(Entry *entry, const EntryRecord *record, GError **error)
 {
     double value = NAN;
@@ -286,7 +300,7 @@ static bool read_score(Entry *entry, const EntryRecord *record, GError **error)
     if (entry_value(entry) != value)
         entry->stated_value = value;
     g_autofree char *raw = record->value ? join_samples(entry->samples, value) : NULL;
-    keep_spelling(&entry->imported, "Value", record->value, text_exact(value).text);
+    keep_spelling(&entry->imported, "Value", record->value, value_for_display(entry).text);
     keep_spelling(&entry->imported, "RawString", record->raw, raw);
     return true;
 }
@@ -305,20 +319,6 @@ bool entry_read(Entry *entry, const Case *c, const EntryRecord *record, const Js
     entry->text = g_strdup(record->value);
     facts_set(&entry->imported, "RawString", record->raw);
     return true;
-}
-
-/* PTS prints a value as it is written, so a mean of ours is cut to seven significant digits. */
-static ShortText value_for_display(const Entry *entry)
-{
-    double value = entry_value(entry);
-    ShortText text;
-
-    if (!isnan(entry->stated_value) || entry->samples->len == 1 || fabs(value) >= 1e15)
-        return text_exact(value);
-    if (fabs(value) >= 1e6)
-        return text_exact(round(value));
-    return text_exact(
-        g_ascii_strtod(g_ascii_formatd(text.text, sizeof text.text, "%.7g", value), NULL));
 }
 
 static const char *write_samples(CompositeFile *file, const Entry *entry)

@@ -2,7 +2,9 @@
  *
  * What the model has no place for, or would spell otherwise, is kept in `imported` under the
  * element's name. In the other direction, a JSON element's "runner" member holds those members of
- * our own JSON form that differ from what the rest of the record says. */
+ * our own JSON form that differ from what the rest of the record says. A run's stand under "run" in
+ * its first entry, since PTS prints whatever it finds in a System's JSON; only a run that has no
+ * entries has them there. */
 #pragma once
 
 #include "runner/formats/composite_file.h"

@@ -88,13 +88,12 @@ static bool read_run_with_extras(Run *run, const RunPlan *plan, const JsonElemen
 
 static bool read_run(Reader *reader, RunPlan *plan, GError **error)
 {
-    g_auto(JsonElement) json = {0};
+    g_auto(JsonElement) json = {0}, carrier = {0};
 
-    if (!json_element_parse(&json, plan->system.json, "its JSON", error))
+    if (!json_element_parse(&json, plan->system.json, "its JSON", error) ||
+        !json_element_parse(&carrier, plan->carrier_json, "its JSON", error))
         return false;
-    json_t *extras = plan->repeat == 0 ? json.extras
-                                       : json_array_get(json_object_get(json.extras, "repeats"),
-                                                        plan->repeat - 1);
+    json_t *extras = json_object_get(carrier.extras ? carrier.extras : json.extras, "run");
     /* A label that was changed in PTS wins. */
     if (g_strcmp0(json_get_text(extras, "identifier"), plan->system.identifier) != 0)
         json_object_del(extras, "label");

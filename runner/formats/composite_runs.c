@@ -1,6 +1,7 @@
 #include "runner/formats/composite_runs.h"
 
 #include <string.h>
+#include <zlib.h>
 
 #include "runner/formats/result_limits.h"
 #include "runner/util/text.h"
@@ -48,6 +49,20 @@ static guint64 digest_system(const RunPlan *plan)
     const char *const texts[] = {system->identifier, system->hardware, system->software,
                                  system->time, repeat.text};
 
+    return digest_texts(texts, G_N_ELEMENTS(texts));
+}
+
+/* Line graphs are most of a large file, and for them a CRC, at a tenth of the cost, is enough. */
+static guint64 digest_entry(const Case *c, const EntryRecord *entry)
+{
+    const char *texts[] = {c->key, entry->value, entry->raw};
+    char crc[16];
+
+    if (entry->value && !case_is_numeric(c)) {
+        g_snprintf(crc, sizeof crc, "%lx",
+                   crc32_z(0, (const unsigned char *)entry->value, strlen(entry->value)));
+        texts[1] = crc;
+    }
     return digest_texts(texts, G_N_ELEMENTS(texts));
 }
 
@@ -132,9 +147,10 @@ static RunPlan *plan_entry(Planner *planner, const Case *c, const EntryRecord *e
             return NULL;
     }
     RunPlan *plan = g_ptr_array_index(label->runs, label->used++);
-    const char *const texts[] = {c->key, entry->value, entry->raw};
-    plan->entries_digest += digest_texts(texts, G_N_ELEMENTS(texts));
+    plan->entries_digest += digest_entry(c, entry);
     plan->entry_count++;
+    if (!plan->carrier_json && entry->json && strstr(entry->json, "\"uuid\""))
+        plan->carrier_json = entry->json;
     return plan;
 }
 

@@ -12,8 +12,9 @@ typedef struct {
     unsigned repeat; /* 0 for the System's own run */
     unsigned position;
     unsigned entry_count;
-    guint64 entries_digest; /* the same for any order of the entries */
-    Run *run;               /* for the caller to set */
+    const char *carrier_json; /* of the entry that seems to carry the run's extras, or NULL */
+    guint64 entries_digest;   /* the same for any order of the entries */
+    Run *run;                 /* for the caller to set */
 } RunPlan;
 
 typedef struct {

@@ -8,17 +8,20 @@
 #include "runner/util/json.h"
 #include "runner/util/text.h"
 
-enum {
-    MOST_REPEATS = 50 /* under one System, whose JSON is read again for each */
-};
-
 typedef struct {
     const Result *result;
     CompositeFile *file;
     GHashTable *identifier_by_run;
     GHashTable *identifiers;
+    GHashTable *extras_by_run; /* of the runs that have entries, until the first one is written */
     Entry *scratch_entry;
 } Writer;
+
+/* PHP would write it back as an array. */
+static bool is_empty_object(const json_t *value)
+{
+    return json_is_object(value) && json_object_size(value) == 0;
+}
 
 /* The members of `wanted` that `plain` lacks or has otherwise, and null for those it must lose. */
 static json_t *differences(json_t *wanted, json_t *plain)
@@ -29,7 +32,7 @@ static json_t *differences(json_t *wanted, json_t *plain)
 
     json_object_foreach (wanted, key, value)
         if (!json_equal(value, json_object_get(plain, key)))
-            json_object_set(extras, key, value);
+            json_object_set(extras, key, is_empty_object(value) ? json_null() : value);
     json_object_foreach (plain, key, value)
         if (!json_object_get(wanted, key))
             json_object_set_new(extras, key, json_null());
@@ -106,7 +109,7 @@ static unsigned count_repeats(const Result *result, unsigned first)
 {
     unsigned last = first;
 
-    while (last + 1 < result->runs->len && last - first < MOST_REPEATS &&
+    while (last + 1 < result->runs->len &&
            repeats(result, result_run_at(result, last + 1), result_run_at(result, last),
                    result_run_at(result, first)->label))
         last++;
@@ -148,17 +151,18 @@ static unsigned write_system(const Writer *writer, unsigned first)
     g_auto(JsonElement) json = {0};
 
     parse_own_json(&json, record.json);
-    g_autoptr(json_t) extras = run_extras(run, &record, &json), later = json_array();
-    for (unsigned i = 0; i < count; i++) {
-        Run *each = result_run_at(writer->result, first + i);
+    g_autoptr(json_t) extras = json_object();
+    for (unsigned i = first; i < first + count; i++) {
+        Run *each = result_run_at(writer->result, i);
+        json_t *own = run_extras(each, &record, &json);
+        if (i == 0)
+            json_object_set_new(own, "result", result_extras(writer));
         g_hash_table_insert(writer->identifier_by_run, each, (char *)record.identifier);
-        if (i > 0)
-            json_array_append_new(later, run_extras(each, &record, &json));
+        if (g_hash_table_contains(writer->extras_by_run, each))
+            g_hash_table_insert(writer->extras_by_run, each, own);
+        else
+            json_object_set_new(extras, "run", own);
     }
-    if (count > 1)
-        json_object_set(extras, "repeats", later);
-    if (first == 0)
-        json_object_set_new(extras, "result", result_extras(writer));
     record.json = join_json(writer, &json, extras);
     g_array_append_val(writer->file->systems, record);
     return count;
@@ -177,7 +181,10 @@ static void write_entry(const Writer *writer, const Case *c, const Entry *entry,
     g_autoptr(json_t) wanted = entry_to_json(c, entry);
     g_autoptr(json_t) got = entry_to_json(c, writer->scratch_entry);
     g_autoptr(json_t) extras = differences(wanted, got);
+    void *of_run;
     json_object_del(extras, "run");
+    if (g_hash_table_steal_extended(writer->extras_by_run, entry->run, NULL, &of_run))
+        json_object_set_new(extras, "run", of_run);
     if (is_first && c->traits.count > 0)
         json_object_set_new(extras, "traits", facts_to_json(&c->traits));
     record.json = join_json(writer, &json, extras);
@@ -204,16 +211,23 @@ GString *result_to_composite(const Result *result)
     g_autoptr(CompositeFile) file = composite_file_new();
     g_autoptr(GHashTable) identifier_by_run = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) identifiers = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) extras_by_run = g_hash_table_new(NULL, NULL);
     g_autoptr(Result) scratch = result_new(NULL, NULL);
     const Writer writer = {
         .result = result,
         .file = file,
         .identifier_by_run = identifier_by_run,
         .identifiers = identifiers,
+        .extras_by_run = extras_by_run,
         .scratch_entry = case_add_entry(result_add_case(scratch, &(CaseSpec){0}),
                                         result_add_run(scratch, NULL, NULL)),
     };
 
+    for (unsigned i = 0; i < result->cases->len; i++) {
+        const Case *c = result_case_at(result, i);
+        for (unsigned e = 0; e < c->entries->len; e++)
+            g_hash_table_insert(extras_by_run, case_entry_at(c, e)->run, NULL);
+    }
     file->generated = generated_write(file, result);
     for (unsigned i = 0; i < result->runs->len;)
         i += write_system(&writer, i);

@@ -16,18 +16,26 @@ static void put_text(GString *out, const char *text)
     text = text_or(text, "");
     const char *first = text + strspn(text, " \n");
     bool is_formula = *first && strchr("=+-@\t\r", *first);
-    /* Semicolons and tabs separate cells in some locales. */
-    const char *quote = strpbrk(text, ",\"\r\n;\t") ? "\"" : "";
+    bool is_quoted = strpbrk(text, ",\"\r\n;\t"); /* some locales part cells with the last two */
 
-    g_string_append(g_string_append(out, quote), is_formula ? "'" : "");
+    if (is_quoted)
+        g_string_append_c(out, '"');
+    if (is_formula)
+        g_string_append_c(out, '\'');
     for (const char *mark; (mark = strchr(text, '"')); text = mark + 1)
         g_string_append_c(g_string_append_len(out, text, mark + 1 - text), '"');
-    g_string_append_c(g_string_append(g_string_append(out, text), quote), ',');
+    if (*text)
+        g_string_append(out, text);
+    if (is_quoted)
+        g_string_append_c(out, '"');
+    g_string_append_c(out, ',');
 }
 
 static void put_number(GString *out, double value)
 {
-    g_string_append_c(g_string_append(out, isfinite(value) ? text_exact(value).text : ""), ',');
+    if (isfinite(value))
+        g_string_append(out, value == 0 ? "0" : text_exact(value).text);
+    g_string_append_c(out, ',');
 }
 
 static void end_row(GString *out)

@@ -224,7 +224,8 @@ static void read_kernel(Facts *system, const char *text)
     char *bracket = g_strrstr(release, " (");
 
     if (bracket && g_str_has_suffix(bracket, ")")) {
-        release[strlen(release) - 1] = *bracket = '\0';
+        bracket[strlen(bracket) - 1] = '\0';
+        *bracket = '\0';
         facts_set(system, SYSTEM_ARCHITECTURE, bracket + 2);
     }
     facts_set(system, SYSTEM_KERNEL, release);
