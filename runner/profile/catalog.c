@@ -57,12 +57,14 @@ static GPtrArray *all_locations(Catalog *catalog, Kind kind)
     return catalog->locations[kind];
 }
 
-static bool is_public_name(const char *name)
+/* What the user typed may be a mistyped path, and leaves this machine only if it is clearly not. */
+static bool is_public_name(const char *name, bool in_any_repository)
 {
-    return g_str_is_ascii(name) &&
-           g_regex_match_simple(
-               "\\A(?!local/|runner/)[a-z0-9][\\w-]{0,63}/[a-z0-9][\\w.+-]{0,127}\\z", name,
-               G_REGEX_CASELESS, 0) &&
+    g_autofree char *pattern = g_strdup_printf(
+        "\\A%s/[A-Za-z0-9][\\w.+-]{0,127}\\z",
+        in_any_repository ? "(?!local/|runner/)[a-z0-9][\\w-]{0,63}" : "(pts|system|git)");
+
+    return g_str_is_ascii(name) && g_regex_match_simple(pattern, name, 0, 0) &&
            !g_file_test(name, G_FILE_TEST_EXISTS);
 }
 
@@ -72,7 +74,7 @@ static Location *locate_profile(Catalog *catalog, const char *name, bool any_pat
     Location *location = locations_find(all_locations(catalog, KIND_PROFILE), name, any_patch);
     g_autoptr(GError) cause = NULL;
 
-    if (!location && catalog->fetch && is_public_name(name)) {
+    if (!location && catalog->fetch && is_public_name(name, any_patch)) {
         g_autofree char *root = location_download_root(catalog->settings);
         if (catalog->fetch(name, root, catalog->settings, catalog->fetch_data, &cause)) {
             g_ptr_array_add(catalog->retired, g_steal_pointer(&catalog->locations[KIND_PROFILE]));

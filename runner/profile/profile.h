@@ -143,6 +143,9 @@ GPtrArray *profile_read_samples(const Profile *profile, const char *arguments,
 /* By Identifier or DisplayName, in any case; NULL if it has none. */
 const ProfileOption *profile_find_option(const Profile *profile, const char *key);
 
+/* What runner.ini chooses for an option on a back end (may be NULL); NULL if nothing. Free it. */
+char *profile_default_choice(const Profile *profile, const ProfileOption *option,
+                             const char *backend);
 /* The option that follows --backend: OPTION_BACKEND, with no entries but CUDA and CPU. Public
  * profiles use that Identifier for other menus too. NULL if it has none. */
 const ProfileOption *profile_backend_option(const Profile *profile);

@@ -22,9 +22,6 @@ GPtrArray *options_read(const xmlNode *settings, Faults *faults);
 GPtrArray *packages_read(const char *folder, Faults *faults);
 /* Sets what runner.ini gives. The options must have been read. */
 void profile_read_ini(Profile *profile, Faults *faults);
-/* What runner.ini chooses for an option on a back end (may be NULL); NULL if nothing. Free it. */
-char *profile_default_choice(const Profile *profile, const ProfileOption *option,
-                             const char *backend);
 
 /* "a = 1, b=2,3" as {"a = 1", "b=2,3"}. Free with g_strfreev. */
 char **selection_split(const char *text);
