@@ -6,6 +6,7 @@
 #include "runner/cli/print_comparison.h"
 #include "runner/cli/print_result.h"
 #include "runner/cli/regression_gate.h"
+#include "runner/cli/report_file.h"
 #include "runner/formats/json.h"
 
 const GOptionEntry *conclude_flags_table(ConcludeFlags *flags)
@@ -15,6 +16,8 @@ const GOptionEntry *conclude_flags_table(ConcludeFlags *flags)
          "Consent to downloaded profiles and to a result's own arguments", NULL},
         {"fail-on-regression", 0, 0, G_OPTION_ARG_NONE, &flags->fail_on_regression,
          "Exit with 3 if it is slower than the given result, or than earlier drivers", NULL},
+        {"report", 0, 0, G_OPTION_ARG_FILENAME, &flags->report, "Also write the HTML report",
+         "FILE"},
         {"json", 0, 0, G_OPTION_ARG_NONE, &flags->json, "Print the result as JSON", NULL},
     };
 
@@ -78,6 +81,21 @@ static void print_outcome(const ConcludeFlags *flags, const Result *result, cons
     }
 }
 
+static bool offer_report(Cli *cli, const ConcludeFlags *flags, const Result *result, GError **error)
+{
+    g_autofree char *path = flags->report ? g_canonicalize_filename(flags->report, NULL) : NULL;
+
+    progress_note(&cli->progress, "\nStored as %s (%s).", result->id, result->name);
+    if (!path)
+        progress_note(&cli->progress, "Report: runner export %s --format html -o report.html",
+                      result->id);
+    else if (report_write(result, path, error))
+        progress_note(&cli->progress, "Report: %s", path);
+    else
+        return false;
+    return true;
+}
+
 bool conclude_result(Cli *cli, const ConcludeFlags *flags, Result *result, const GPtrArray *runs,
                      GError **error)
 {
@@ -86,7 +104,6 @@ bool conclude_result(Cli *cli, const ConcludeFlags *flags, Result *result, const
                               : NULL;
 
     print_outcome(flags, result, runs, comparison);
-    progress_note(&cli->progress, "\nStored as %s (%s).", result->id, result->name);
-    return session_check_runs(result, runs, error) &&
+    return offer_report(cli, flags, result, error) && session_check_runs(result, runs, error) &&
            (!flags->fail_on_regression || judge(comparison, runs, error));
 }
