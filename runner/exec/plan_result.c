@@ -47,11 +47,13 @@ static Combination *move_to_backend(const Profile *profile, const Combination *c
     return combine(profile, options, backend, true);
 }
 
-static bool must_move(const Plan *plan, const Combination *combination, bool backend_chosen)
+static bool must_move(const Plan *plan, const Profile *profile, const Combination *combination,
+                      bool backend_chosen)
 {
     const char *backend = combination ? facts_get(&combination->values, OPTION_BACKEND) : NULL;
 
-    return backend && g_ascii_strcasecmp(backend, plan->backend) != 0 &&
+    return backend && profile_backend_option(profile) &&
+           g_ascii_strcasecmp(backend, plan->backend) != 0 &&
            (backend_chosen || g_str_equal(plan->backend, "cpu"));
 }
 
@@ -101,7 +103,7 @@ static void plan_group(Plan *plan, const CaseGroup *group, const Profile *profil
 
     if (obstacle) {
         job_give_up(job, STATUS_SKIPPED, obstacle);
-    } else if (must_move(plan, combination, planning->backend_chosen)) {
+    } else if (must_move(plan, profile, combination, planning->backend_chosen)) {
         g_autoptr(Combination) moved = move_to_backend(profile, combination, plan->backend);
         g_autofree char *reason = g_strdup_printf(
             "this run uses the %s back end, whose scores are cases of their own", plan->backend);

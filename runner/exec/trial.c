@@ -110,15 +110,18 @@ static bool check_disk(const char *folder, GError **error)
 }
 
 /* As under PTS the arguments go through a shell, which expands their variables and quotes. */
-static bool run_with_arguments(const TrialSetup *setup, const char *interpreter,
-                               const char *program, ChildSpec spec, ChildResult *child,
-                               GError **error)
+static bool run_with_arguments(const TrialSetup *setup, char **program, ChildSpec spec,
+                               ChildResult *child, GError **error)
 {
     const Job *job = setup->job;
     g_autofree char *arguments = profile_command_arguments(job->profile, job->arguments);
-    g_autofree char *command = g_strconcat(interpreter, " \"$0\" ", arguments, NULL);
+    g_autofree char *command = g_strconcat("\"$@\" ", arguments, NULL);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
 
-    spec.argv = (const char *[]){"/bin/sh", "-c", command, program, NULL};
+    g_strv_builder_add_many(builder, "/bin/sh", "-c", command, "sh", NULL);
+    g_strv_builder_addv(builder, (const char **)program);
+    g_auto(GStrv) argv = g_strv_builder_end(builder);
+    spec.argv = (const char **)argv;
     spec.timeout_s = setup->timeout_s;
     spec.on_tick = setup->on_tick;
     spec.data = setup->data;
@@ -157,7 +160,8 @@ TrialOutput *trial_run(const TrialSetup *setup, GError **error)
     unlink(log_path); /* a killed runner may have left them */
     unlink(report_path);
     unlink(status_path);
-    bool ran = run_with_arguments(setup, "", installation->executable, spec, &child, error);
+    bool ran =
+        run_with_arguments(setup, (char *[]){installation->executable, NULL}, spec, &child, error);
     keep_end(output, "it", &child);
     /* A test that filled the disk with its own log is the one at fault. */
     bool has_room = ran && (child.end == CHILD_FLOODED || check_disk(own_folder, error));
@@ -184,8 +188,9 @@ TrialOutput *trial_run_hook(const TrialSetup *setup, const char *name, GError **
 
     for (char **script = scripts; *script && output->status == STATUS_OK; script++) {
         g_auto(ChildResult) child = {0};
+        g_auto(GStrv) program = script_command(*script, NULL);
         unlink(status_path);
-        if (!run_with_arguments(setup, "bash", *script, spec, &child, error))
+        if (!run_with_arguments(setup, program, spec, &child, error))
             return NULL;
         /* Public hooks often end on a harmless failure, such as removing a missing file. Only the
          * status file tells of a real one. */
