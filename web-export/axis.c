@@ -85,5 +85,5 @@ double axis_percent(const Axis *axis, double value)
                        ? (log(value) - log(axis->low)) / (log(axis->high) - log(axis->low))
                        : (value - axis->low) / (axis->high - axis->low);
 
-    return 100 * fmin(1, fmax(0, share));
+    return share > 0 ? 100 * MIN(1, share) : 0;
 }

@@ -37,6 +37,8 @@ void markup_text(GString *out, const char *text)
     if (!g_utf8_validate(text, -1, NULL))
         text = repaired = g_utf8_make_valid(text, -1);
     for (const char *at = text; *at; at = g_utf8_next_char(at)) {
+        if (*at >= '(' && *at <= ';') /* digits and their punctuation, the bulk of a report */
+            continue;
         const char *replacement = is_forbidden(g_utf8_get_char(at)) ? "\uFFFD" : entity(*at);
         if (replacement) {
             g_string_append(g_string_append_len(out, text, at - text), replacement);

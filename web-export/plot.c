@@ -61,9 +61,13 @@ static void append_coordinate(GString *out, char before, double percent)
     int value = (int)(percent * GRID / 100 + 0.5);
 
     g_string_append_c(out, before);
-    for (int power = GRID; power > 0; power /= 10)
-        if (value >= power || power == 1)
-            g_string_append_c(out, (char)('0' + value / power % 10));
+    if (value >= 1000)
+        g_string_append_c(out, (char)('0' + value / 1000));
+    if (value >= 100)
+        g_string_append_c(out, (char)('0' + value / 100 % 10));
+    if (value >= 10)
+        g_string_append_c(out, (char)('0' + value / 10 % 10));
+    g_string_append_c(out, (char)('0' + value % 10));
 }
 
 static void append_point(GString *out, const Plot *plot, char command, Point point)

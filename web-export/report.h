@@ -16,11 +16,21 @@ typedef struct {
     const char *url;
 } Download;
 
+/* Texts that the downloads' bytes leave out, with "MARKER,INDEX" in their place. The script puts
+ * them back, so such downloads need it. The marker is alphanumeric; a text is one line of ASCII. */
+typedef struct {
+    const char *marker;
+    GPtrArray *texts;
+} SharedTexts;
+
 typedef struct {
     View view;                  /* on the page, the state that its controls start in */
     double min_effect_percent;  /* usually DEFAULT_MIN_EFFECT_PERCENT */
     const Download *downloads;  /* ends with {0}; may be NULL */
     const PageLink *navigation; /* as in Page */
+    const SharedTexts *shared;  /* may be NULL */
+    /* Markup made with markup.h, for under the header and for the end; may be NULL. */
+    const GString *preface, *appendix;
 } ReportOptions;
 
 /* Load the result with its trials, for the charts of clock, power and temperature. */

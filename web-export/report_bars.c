@@ -62,12 +62,14 @@ static Axis axis_of(const Report *report, const Item *items, unsigned count)
 static void draw_samples(const Report *report, const Row *row, const Measure *measure,
                          const Axis *axis)
 {
+    static const unsigned lanes[] = {50, 20, 80}; /* so that close samples do not hide each other */
     Stats stats = entry_stats(measure->entry);
 
     for (unsigned i = 0; i < stats.n; i++) {
-        markup(report->out, "<circle data-value=\"%.10g\" cx=\"%.2f%%\" cy=\"50%%\" r=\"2.5\"",
+        markup(report->out, "<circle data-value=\"%.10g\" cx=\"%.2f%%\" cy=\"%u%%\" r=\"2.25\"",
                sample_at(measure, i),
-               axis_percent(axis, shown_value(report, row, sample_at(measure, i))));
+               axis_percent(axis, shown_value(report, row, sample_at(measure, i))),
+               lanes[i % G_N_ELEMENTS(lanes)]);
         bool ours = is_removed(measure, &stats, OUTLIERS_REMOVE, i);
         bool theirs = is_removed(measure, &stats, OUTLIERS_REMOVE_PTS, i);
         if (ours || theirs)

@@ -147,9 +147,9 @@ function drawBars(bars, vertical) {
       [along]: Math.min(at(0), end), [length]: Math.abs(end - at(0)), [across]: 0, [breadth]: 100,
     });
     placeLine(element.querySelector(".error"), [at(value - se), at(value + se), 50, 50]);
-    for (const dot of within(element, "circle")) {
-      place(dot, { [`c${along}`]: at(convert(Number(dot.dataset.value))), [`c${across}`]: 50 });
-    }
+    within(element, "circle").forEach((dot, index) => place(dot, {
+      [`c${along}`]: at(convert(Number(dot.dataset.value))), [`c${across}`]: [50, 20, 80][index % 3],
+    }));
     for (const line of within(element, ".ceiling")) {
       const ceiling = convert(Number(line.dataset.value));
       placeLine(line, [at(ceiling), at(ceiling), -20, 120]);

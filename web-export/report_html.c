@@ -16,11 +16,11 @@ static void append_base64(GString *out, GBytes *bytes)
 }
 
 /* They stand last, so that the page shows before their megabytes have arrived. */
-static void write_downloads(GString *out, const Download *downloads)
+static void write_downloads(GString *out, const Download *downloads, const SharedTexts *shared)
 {
     if (!downloads || !downloads->label)
         return;
-    markup(out, "<p id=\"downloads\">Download ");
+    markup(out, "<p id=\"downloads\"%s>Download ", shared ? " hidden" : "");
     for (const Download *download = downloads; download->label; download++) {
         markup(out, "<a class=\"button\" download=\"%s\" href=\"", download->file_name);
         if (download->bytes) {
@@ -32,6 +32,12 @@ static void write_downloads(GString *out, const Download *downloads)
         markup(out, "\">%s</a>\n", download->label);
     }
     markup(out, "</p>\n");
+    if (!shared)
+        return;
+    markup(out, "<template id=\"shared-texts\" data-marker=\"%s\">", shared->marker);
+    for (unsigned i = 0; i < shared->texts->len; i++)
+        markup(out, "%s\n", (const char *)shared->texts->pdata[i]);
+    markup(out, "</template>\n");
 }
 
 static void write_header(const Report *report, const char *title)
@@ -39,7 +45,7 @@ static void write_header(const Report *report, const char *title)
     const Result *result = report->result;
     g_autofree char *system = wording_system(result_run_at(result, 0));
 
-    markup(report->out, "<header><div><h1>%s</h1><p class=\"muted\">%s", title,
+    markup(report->out, "<header class=\"title\"><div><h1>%s</h1><p class=\"muted\">%s", title,
            result->runs->len == 1 ? text_or(system, "1 run")
                                   : wording_count(result->runs->len, "run").text);
     if (result->id)
@@ -110,6 +116,8 @@ GString *report_html(const Result *result, const ReportOptions *options, GError 
     report.facts = facts;
     report.out = page_begin(&(Page){title, options->navigation});
     write_header(&report, title);
+    if (options->preface)
+        g_string_append(report.out, options->preface->str);
     report_summary(&report);
     report_systems(&report);
     markup(report.out, "<div>");
@@ -118,6 +126,8 @@ GString *report_html(const Result *result, const ReportOptions *options, GError 
     write_charts(&report);
     report_telemetry(&report);
     markup(report.out, "</div>");
-    write_downloads(report.out, options->downloads);
+    if (options->appendix)
+        g_string_append(report.out, options->appendix->str);
+    write_downloads(report.out, options->downloads, options->shared);
     return page_end(report.out, true);
 }

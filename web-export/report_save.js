@@ -90,3 +90,20 @@ function addSaveButton(figure) {
   });
   figure.append(button);
 }
+
+/** Puts the texts that the downloads share back into one, when it is asked for.
+ * @param {HTMLElement} downloads @param {HTMLTemplateElement} shared */
+function completeDownloads(downloads, shared) {
+  const markers = new RegExp(`${shared.dataset.marker},(\\d+)`, "g");
+
+  for (const link of downloads.querySelectorAll("a")) {
+    const [, type, encoded] = link.href.match(/^data:(.*?);base64,(.*)/) ?? [];
+    link.href = "#downloads";
+    link.addEventListener("click", () => {
+      const texts = (shared.content.textContent ?? "").split("\n");
+      const bytes = atob(encoded).replace(markers, (_, index) => texts[index]);
+      link.href = URL.createObjectURL(new Blob([Uint8Array.from(bytes, (byte) => byte.charCodeAt(0))], { type }));
+    }, { once: true });
+  }
+  downloads.hidden = false;
+}

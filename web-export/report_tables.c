@@ -18,8 +18,8 @@ static void write_fact_values(const Report *report, const SystemFact *fact)
         if (fact->values[i] && ++known)
             g_hash_table_add(distinct, fact->values[i]);
     if (!fact->varies && known == runs) {
-        markup(report->out, "<td colspan=\"%u\">%s</td>", has_columns(report) ? runs : 1,
-               fact->values[0]);
+        markup(report->out, "<td class=\"%s\" colspan=\"%u\">%s</td>", runs > 1 ? "shared" : "",
+               has_columns(report) ? runs : 1, fact->values[0]);
         return;
     }
     if (!has_columns(report)) {

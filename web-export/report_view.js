@@ -129,7 +129,7 @@ function followInPlace(event) {
 function startReport(form) {
   const fromUrl = () => { readUrl(form); applyControls(form); };
   const fromForm = () => { applyControls(form); writeUrl(form); };
-  const downloads = document.getElementById("downloads");
+  const downloads = document.getElementById("downloads"), shared = document.getElementById("shared-texts");
 
   form.hidden = false;
   form.addEventListener("input", fromForm);
@@ -147,6 +147,7 @@ function startReport(form) {
   });
   within(document, "figure").forEach(addSaveButton);
   if (downloads) document.querySelector("header")?.append(downloads);
+  if (downloads && shared instanceof HTMLTemplateElement) completeDownloads(downloads, shared);
   if (location.hash.includes("=")) fromUrl();
 }
 

@@ -56,8 +56,8 @@ static GString *export_html(Result *result, const ExportOptions *options, GError
 
 static GString *export_markdown(Result *result, const ExportOptions *options, GError **error)
 {
-    const ReportOptions report = {options->flags->view, options->flags->min_effect_percent, NULL,
-                                  NULL};
+    const ReportOptions report = {.view = options->flags->view,
+                                  .min_effect_percent = options->flags->min_effect_percent};
 
     return view_select(&report.view, result, error) ? report_markdown(result, &report, error)
                                                     : NULL;
@@ -65,8 +65,8 @@ static GString *export_markdown(Result *result, const ExportOptions *options, GE
 
 static GString *export_junit(Result *result, const ExportOptions *options, GError **error)
 {
-    const ReportOptions report = {options->flags->view, options->flags->min_effect_percent, NULL,
-                                  NULL};
+    const ReportOptions report = {.view = options->flags->view,
+                                  .min_effect_percent = options->flags->min_effect_percent};
 
     return view_select(&report.view, result, error) ? report_junit(result, &report, error) : NULL;
 }

@@ -1,5 +1,7 @@
 #include "runner/cli/report_file.h"
 
+#include <string.h>
+
 #include "runner/cli/output.h"
 #include "runner/core/significance.h"
 #include "runner/formats/composite.h"
@@ -8,6 +10,33 @@
 #include "runner/util/json.h"
 #include "runner/util/text.h"
 #include "web-export/report.h"
+
+enum {
+    SHORTEST_SHARED_TEXT = 64
+};
+
+/* A list that every format writes as it writes a marker: unchanged, and in CSV between quotes. */
+static bool is_plain_list(const char *text)
+{
+    size_t length = text ? strspn(text, "0123456789.,") : 0;
+
+    return length >= SHORTEST_SHARED_TEXT && !text[length] && strchr(text, ',');
+}
+
+/* Line graphs can be most of a result, so the page holds each once, not once for each download. */
+static void move_line_graphs(Result *result, SharedTexts *shared)
+{
+    for (unsigned i = 0; i < result->cases->len; i++) {
+        const Case *c = result_case_at(result, i);
+        for (unsigned e = 0; e < c->entries->len; e++) {
+            Entry *entry = case_entry_at(c, e);
+            if (!is_plain_list(entry->text))
+                continue;
+            g_ptr_array_add(shared->texts, entry->text);
+            entry->text = g_strdup_printf("%s,%u", shared->marker, shared->texts->len - 1);
+        }
+    }
+}
 
 static GBytes *json_bytes(const Result *result)
 {
@@ -19,19 +48,33 @@ static GBytes *json_bytes(const Result *result)
 GString *report_with_downloads(const Result *result, const View *view, double min_effect_percent,
                                GError **error)
 {
-    g_autoptr(GBytes) json = json_bytes(result);
-    g_autoptr(GBytes) xml = g_string_free_to_bytes(result_to_composite(result));
-    g_autoptr(GBytes) csv = g_string_free_to_bytes(result_to_csv(result));
-    g_autofree char *csv_name = g_strconcat(text_or(result->id, "result"), ".csv", NULL);
-    g_autofree char *json_name = g_strconcat(text_or(result->id, "result"), ".json", NULL);
+    const char *id = text_or(result->id, "result");
+    g_autofree char *marker = g_compute_checksum_for_string(G_CHECKSUM_SHA1, id, -1);
+    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
+    SharedTexts shared = {marker, texts};
+    Result *offered = result_copy(result);
+
+    move_line_graphs(offered, &shared);
+    g_autoptr(GBytes) json = json_bytes(offered);
+    g_autoptr(GBytes) xml = g_string_free_to_bytes(result_to_composite(offered));
+    g_autoptr(GBytes) csv = g_string_free_to_bytes(result_to_csv(offered));
+    result_free(offered);
+
+    g_autofree char *csv_name = g_strconcat(id, ".csv", NULL);
+    g_autofree char *json_name = g_strconcat(id, ".json", NULL);
     const Download downloads[] = {
         {"CSV", csv_name, "text/csv", csv, NULL},
         {"JSON", json_name, "application/json", json, NULL},
         {"XML", "composite.xml", "application/xml", xml, NULL},
         {0},
     };
-
-    return report_html(result, &(ReportOptions){*view, min_effect_percent, downloads, NULL}, error);
+    const ReportOptions options = {
+        .view = *view,
+        .min_effect_percent = min_effect_percent,
+        .downloads = downloads,
+        .shared = texts->len ? &shared : NULL,
+    };
+    return report_html(result, &options, error);
 }
 
 bool report_write(const Result *result, const char *path, GError **error)

@@ -194,13 +194,32 @@ GPtrArray *layout_new(const Comparison *comparison)
     return sections;
 }
 
+/* A sensor's log has a hundred thousand short decimals, and strtod would take a fifth of a report's
+ * time. Up to 15 digits, the quotient below is the correctly rounded number. */
+static double read_number(const char *text, char **end)
+{
+    const char *at = text;
+    double digits = 0, divisor = 1;
+
+    for (; g_ascii_isdigit(*at); at++)
+        digits = 10 * digits + (*at - '0');
+    for (at += at > text && *at == '.'; g_ascii_isdigit(*at); at++) {
+        digits = 10 * digits + (*at - '0');
+        divisor *= 10;
+    }
+    if (at == text || at - text > 15 || (*at && *at != ','))
+        return g_ascii_strtod(text, end);
+    *end = (char *)at;
+    return digits / divisor;
+}
+
 GArray *entry_series(const Entry *entry)
 {
     GArray *series = g_array_new(FALSE, FALSE, sizeof(double));
 
     for (const char *at = entry->status == STATUS_OK ? text_or(entry->text, "") : ""; *at;) {
         char *end;
-        double value = g_ascii_strtod(at, &end);
+        double value = read_number(at, &end);
         if (end == at || !isfinite(value))
             value = NAN;
         g_array_append_val(series, value);
