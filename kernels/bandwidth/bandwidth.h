@@ -54,6 +54,11 @@ static inline bool route_stays_on_device(const Route *route)
     return route->from == PLACE_DEVICE && route->to == PLACE_DEVICE;
 }
 
+static inline bool route_is_pageable(const Route *route)
+{
+    return route->from == PLACE_PAGEABLE || route->to == PLACE_PAGEABLE;
+}
+
 static inline int transfer_lanes(const Transfer *transfer)
 {
     return transfer->route->duplex ? 2 : 1;
@@ -69,9 +74,8 @@ Transfer transfer_open(Harness *harness, const Route *route);
 void transfer_close(Transfer *transfer);
 
 /* Times and verifies copies of `size` bytes that rotate through buffers of `pool` bytes, or reuse
- * one if `pool` is no larger. A `min_time_s` of 0 means the harness's. False, with the reason, if
- * there is too little memory. */
-bool transfer_measure(Transfer *transfer, size_t size, size_t pool, double min_time_s, Case *result,
+ * one if `pool` is no larger. False, with the reason, if there is too little memory. */
+bool transfer_measure(Transfer *transfer, size_t size, size_t pool, bool in_sweep, Case *result,
                       char reason[REASON_SIZE]);
 
 /* Reports both curves, from 1 KiB up to `largest`. */

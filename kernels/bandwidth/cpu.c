@@ -99,7 +99,7 @@ void cpu_copy(void *context, uint64_t repetition)
     } else if (route_stays_on_device(route)) {
         copy_on_all_threads(lanes->destination + offset, lanes->source + offset, bytes,
                             route->by_kernel);
-    } else if (route->from == PLACE_PAGEABLE || route->to == PLACE_PAGEABLE) {
+    } else if (route_is_pageable(route)) {
         copy_staged(lanes->destination + offset, lanes->source + offset, bytes);
     } else {
         memcpy(lanes->destination + offset, lanes->source + offset, bytes);

@@ -37,7 +37,7 @@ static void measure_one_size(Transfer *transfer, size_t size)
     char reason[REASON_SIZE], note[64];
     Case result;
 
-    if (!transfer_measure(transfer, size, 0, 0, &result, reason)) {
+    if (!transfer_measure(transfer, size, 0, false, &result, reason)) {
         report_no_score(NULL, OUTCOME_SKIPPED, reason);
         return;
     }

@@ -2,8 +2,6 @@
 
 #include "bandwidth.h"
 
-/* Each of the many points is timed for this share of --min-time. */
-#define POINT_TIME_SHARE 0.2
 /* A copy is bound by latency while it takes under twice as long as the smallest. */
 #define LATENCY_MULTIPLE 2.0
 /* The cache explains a point that beats the rotating curve by this much. */
@@ -65,8 +63,8 @@ static void measure_point(Sweep *sweep, size_t size, bool rotating)
     Case point;
 
     name_point(size, rotating, name, sizeof name);
-    if (!transfer_measure(sweep->transfer, size, rotating ? sweep->pool : 0,
-                          harness->min_time_s * POINT_TIME_SHARE, &point, reason)) {
+    if (!transfer_measure(sweep->transfer, size, rotating ? sweep->pool : 0, true, &point,
+                          reason)) {
         report_no_score(name, OUTCOME_SKIPPED, reason);
         return;
     }

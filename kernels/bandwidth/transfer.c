@@ -121,13 +121,15 @@ static void describe_work(const Transfer *transfer, Case *result)
         result->host_buffer = lane->from.on_host ? lane->source : lane->destination;
 }
 
-bool transfer_measure(Transfer *transfer, size_t size, size_t pool, double min_time_s, Case *result,
+bool transfer_measure(Transfer *transfer, size_t size, size_t pool, bool in_sweep, Case *result,
                       char reason[REASON_SIZE])
 {
     const Work work = {.run = BACKEND_PICK(transfer->harness, cuda_copy, cpu_copy),
                        .reset = poison_destinations,
                        .context = transfer,
-                       .min_time_s = min_time_s};
+                       .min_time_s =
+                           in_sweep ? transfer->harness->min_time_s * SWEEP_TIME_SHARE : 0,
+                       .queue_ahead = in_sweep && !route_is_pageable(transfer->route)};
 
     transfer->bytes = size / (size_t)transfer_lanes(transfer);
     transfer->slots = pool > size ? pool / size : 1;

@@ -166,13 +166,26 @@ struct GpuTimer {
     cudaEvent_t start, stop;
 };
 
-void *gpu_timer_start(void)
+/* Unlike a gate that the host opens, a pause cannot deadlock with code that is loaded lazily. */
+__global__ void pause_gpu()
+{
+    const long long cycles = 3000000, start = clock64();
+
+    while (clock64() - start < cycles)
+        continue;
+}
+
+void *gpu_timer_start(bool after_pause)
 {
     GpuTimer *timer = (GpuTimer *)host_alloc(1, sizeof *timer);
 
     CUDA_CHECK(cudaEventCreate(&timer->start));
     CUDA_CHECK(cudaEventCreate(&timer->stop));
     CUDA_CHECK(cudaDeviceSynchronize());
+    if (after_pause) {
+        pause_gpu<<<1, 1>>>();
+        CUDA_CHECK_LAUNCH();
+    }
     CUDA_CHECK(cudaEventRecord(timer->start));
     return timer;
 }

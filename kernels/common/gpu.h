@@ -37,9 +37,10 @@ void gpu_copy(void *destination, const void *source, size_t bytes);
 void gpu_poison(void *memory, size_t bytes);
 void gpu_corrupt(const Harness *harness, void *element, size_t element_bytes);
 
-/* For the harness itself. gpu_timer_stop() returns seconds and releases the timer. */
+/* For the harness itself. A timer can start after the GPU has paused for a millisecond or two.
+ * gpu_timer_stop() returns seconds and releases the timer. */
 void gpu_open(Device *device);
-void *gpu_timer_start(void);
+void *gpu_timer_start(bool after_pause);
 double gpu_timer_stop(void *timer);
 void gpu_launch_badly(void);
 

@@ -10,6 +10,8 @@
 /* The warm-up's last batch lasts this share of the timed one, so that it predicts it well. */
 #define WARM_UP_SHARE 0.1
 #define TIME_MARGIN 1.1
+/* What a host can submit during one pause, at 10 microseconds each. */
+#define QUEUED_AHEAD 128
 
 double timing_now_s(void)
 {
@@ -19,13 +21,19 @@ double timing_now_s(void)
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
-Stopwatch stopwatch_start(const Harness *harness)
+static Stopwatch start_timers(const Harness *harness, bool after_pause)
 {
     Stopwatch stopwatch = {.backend = harness->backend};
 
-    stopwatch.gpu_timer = BACKEND_PICK(harness, gpu_timer_start(), NULL);
+    stopwatch.gpu_timer =
+        BACKEND_PICK(harness, gpu_timer_start(after_pause), ((void)after_pause, NULL));
     stopwatch.host_start_s = timing_now_s();
     return stopwatch;
+}
+
+Stopwatch stopwatch_start(const Harness *harness)
+{
+    return start_timers(harness, false);
 }
 
 void stopwatch_stop(Stopwatch *stopwatch, Timing *total)
@@ -37,15 +45,28 @@ void stopwatch_stop(Stopwatch *stopwatch, Timing *total)
     stopwatch->gpu_timer = NULL;
 }
 
+static bool queues_ahead(const Harness *harness, const Work *work)
+{
+    return work->queue_ahead && harness->backend == BACKEND_CUDA;
+}
+
+/* `seconds` is what counts towards the batch's length. */
 static Timing time_batch(const Harness *harness, const Work *work, uint64_t repetitions)
 {
+    bool ahead = queues_ahead(harness, work);
+    uint64_t burst = ahead ? QUEUED_AHEAD : repetitions;
     Timing timing = {0};
-    Stopwatch stopwatch = stopwatch_start(harness);
 
-    for (uint64_t i = 0; i < repetitions; i++)
-        work->run(work->context, i);
-    stopwatch_stop(&stopwatch, &timing);
+    for (uint64_t first = 0; first < repetitions; first += burst) {
+        Stopwatch stopwatch = start_timers(harness, ahead);
+
+        for (uint64_t i = first; i < first + burst && i < repetitions; i++)
+            work->run(work->context, i);
+        stopwatch_stop(&stopwatch, &timing);
+    }
     timing.repetitions = repetitions;
+    if (ahead)
+        timing.seconds = timing.host_s;
     return timing;
 }
 
@@ -77,9 +98,14 @@ Timing timing_measure(const Harness *harness, const Work *work)
         if (work->reset)
             work->reset(work->context);
         if (fault_drops_work(harness))
-            return timing;
+            break;
         timing = time_batch(harness, work, repetitions);
     } while (timing.seconds < min_time_s);
+
+    if (queues_ahead(harness, work)) {
+        timing.seconds = timing.device_s;
+        timing.host_s = 0;
+    }
     return timing;
 }
 

@@ -8,6 +8,9 @@
 extern "C" {
 #endif
 
+/* Each of the many points of a sweep is timed for this share of --min-time. */
+#define SWEEP_TIME_SHARE 0.2
+
 typedef struct {
     double seconds;  /* what to score by: device_s on CUDA, host_s on the CPU */
     double device_s; /* 0 if the region was not timed on a GPU */
@@ -24,6 +27,9 @@ typedef struct {
     void *context;
     uint64_t multiple; /* optional: the timed batch is a multiple of this many repetitions */
     double min_time_s; /* optional: replaces the harness's, for the many points of a sweep */
+    /* Queues repetitions while the GPU pauses, which leaves out the host's cost of submitting
+     * them. `run` must not block. min_time_s then includes the pauses, and there is no host_s. */
+    bool queue_ahead;
 } Work;
 
 /* Warms up, then times one batch of repetitions that is sized to last min_time_s or more. */

@@ -66,7 +66,7 @@ int main(int argc, char **argv)
         sweep_sides(&harness, job, loop_in_kernel, sweep_end ? (int)sweep_end : side,
                     variant_names[variant]);
     } else {
-        Case result = measure_job(&harness, job, loop_in_kernel, 0);
+        Case result = measure_job(&harness, job, loop_in_kernel, false);
 
         report_case(&harness, &result);
     }

@@ -6,11 +6,14 @@
 /* One launch then stays under half a second, even at 10 GB/s. */
 #define MAX_LAUNCH_BYTES 4.4e9
 
-Case measure_job(const Harness *harness, Job job, bool loop_in_kernel, double min_time_s)
+Case measure_job(const Harness *harness, Job job, bool loop_in_kernel, bool in_sweep)
 {
     Mover mover = BACKEND_PICK(harness, cuda_mover(), cpu_mover());
-    Work work = {
-        .run = mover.run, .reset = mover.poison, .context = &job, .min_time_s = min_time_s};
+    Work work = {.run = mover.run,
+                 .reset = mover.poison,
+                 .context = &job,
+                 .min_time_s = in_sweep ? harness->min_time_s * SWEEP_TIME_SHARE : 0,
+                 .queue_ahead = in_sweep};
     double pass_bytes = 2.0 * sizeof(float) * (double)job_elements(&job);
     Case result = {.scale = "GB/s",
                    .counts = "bytes read plus written",

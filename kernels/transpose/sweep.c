@@ -3,8 +3,6 @@
 
 #include "transpose.h"
 
-/* Each of the many points is timed for this share of --min-time. */
-#define POINT_TIME_SHARE 0.2
 /* A size is slow below this share of the speed of both of its neighbours. */
 #define SLOW_SHARE 0.75
 
@@ -14,10 +12,20 @@ enum {
     NEIGHBOURHOOD = 3
 };
 
+static double launch_time(const Case *point)
+{
+    return point->x * point->x / point->value;
+}
+
+/* A point must be slow both in rate and in time. Small matrices all take the time of a launch, so
+ * the smallest has the lowest rate through no fault of its own. */
 static double share_of_neighbours(const Case points[NEIGHBOURHOOD], int i)
 {
-    return points[i].value /
-           fmin(points[(i + 1) % NEIGHBOURHOOD].value, points[(i + 2) % NEIGHBOURHOOD].value);
+    const Case *one = &points[(i + 1) % NEIGHBOURHOOD], *other = &points[(i + 2) % NEIGHBOURHOOD];
+    double by_rate = points[i].value / fmin(one->value, other->value);
+    double by_time = fmin(launch_time(one), launch_time(other)) / launch_time(&points[i]);
+
+    return fmax(by_rate, by_time);
 }
 
 static void report_point(Harness *harness, Case point, double share)
@@ -44,8 +52,7 @@ void sweep_sides(Harness *harness, Job job, bool loop_in_kernel, int largest, co
 
         for (int i = 0; i < NEIGHBOURHOOD; i++) {
             job.rows = job.columns = side + (i - 1) * TILE;
-            points[i] =
-                measure_job(harness, job, loop_in_kernel, harness->min_time_s * POINT_TIME_SHARE);
+            points[i] = measure_job(harness, job, loop_in_kernel, true);
             points[i].sweep =
                 loop_in_kernel ? "Transpose by side, looping in the kernel" : "Transpose by side";
             points[i].curve = curve;

@@ -66,9 +66,8 @@ void *geam_open(void);
 void geam_launch(const Job *job);
 void geam_close(void *cublas);
 
-/* Times and verifies a job whose variant, shape and seed are set. A `min_time_s` of 0 means the
- * harness's. */
-Case measure_job(const Harness *harness, Job job, bool loop_in_kernel, double min_time_s);
+/* Times and verifies a job whose variant, shape and seed are set. */
+Case measure_job(const Harness *harness, Job job, bool loop_in_kernel, bool in_sweep);
 
 /* Reports square matrices whose sides are powers of two up to `largest`, and their neighbours. */
 void sweep_sides(Harness *harness, Job job, bool loop_in_kernel, int largest, const char *curve);

@@ -16,13 +16,18 @@ VARIANTS = [
     "tuned",
 ]
 
-# Stands in for measure.c: all sides run at one speed, but for 512 at half and 1024 at 80%.
+# Stands in for measure.c: all sides run at one speed, but for 512 at half and 1024 at 80%, and
+# those under 300, which all take about the same time.
 SCRIPTED_SPEEDS = """
 #include "transpose.h"
 
-Case measure_job(const Harness *harness, Job job, bool loop_in_kernel, double min_time_s)
+Case measure_job(const Harness *harness, Job job, bool loop_in_kernel, bool in_sweep)
 {
-    return (Case){.value = job.rows == 512 ? 50 : job.rows == 1024 ? 80 : 100,
+    double speed = job.rows == 512 ? 50 : job.rows == 1024 ? 80 : 100;
+
+    if (job.rows < 300)
+        speed = job.rows * job.rows / (job.rows == 224 ? 4400.0 : 4000.0);
+    return (Case){.value = speed,
                   .scale = "GB/s",
                   .verdict = verify_exact("wrong elements", 0)};
 }
