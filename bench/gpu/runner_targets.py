@@ -56,7 +56,7 @@ class Runner:
 
 
 def stays_on_device(entry: Entry) -> bool:
-    return entry.get("bound") in ("memory", "arithmetic") and not entry.get("secondary")
+    return entry["traits"].get("bound") in ("memory", "arithmetic") and not entry["parent"]
 
 
 def suite_targets(runner: Runner) -> Iterator[Target]:

@@ -38,11 +38,11 @@ static const char *limit_of(const Sweep *sweep, const Case *point, double copy_s
 {
     const Harness *harness = sweep->transfer->harness;
 
+    if (copy_s < LATENCY_MULTIPLE * sweep->latency_s)
+        return "latency";
     if (report_is_cache_resident(harness, point->working_set_bytes) &&
         point->value > CACHE_GAIN * sweep->rotating_rate)
         return "cache";
-    if (copy_s < LATENCY_MULTIPLE * sweep->latency_s)
-        return "latency";
     return point->working_set_bytes > 0 ? "memory" : "link";
 }
 

@@ -75,6 +75,7 @@ __global__ void __launch_bounds__(WARP)
         float3 arrival = position_or_nowhere(positions, j, count);
         visitors[lane] = visitors[lane + WARP] = make_float4(arrival.x, arrival.y, arrival.z, 0);
         __syncwarp();
+        /* Twice as much would overflow the instruction cache, and lose a quarter of the speed. */
 #pragma unroll 8
         for (int turn = 0; turn < WARP; turn++) {
             float4 visitor = visitors[lane + turn];
