@@ -63,10 +63,14 @@ Finding *finding_new(const Series *series, Cause cause, unsigned last_good, unsi
 void finding_free(Finding *finding);
 
 bool finding_stands(const Finding *finding);
+/* Whether it shows no change, but only that one could hide in the noise. */
+bool finding_is_slight(const Finding *finding, double min_effect_percent);
 /* Negative if `a` is graver. */
 int finding_compare(const Finding *a, const Finding *b);
 
 const char *finding_verdict_name(const Finding *finding);
+/* The same, but "recovered" for a regression that no longer stands. */
+const char *finding_outcome_name(const Finding *finding);
 /* "driver", "confounded", "machine", or the first condition that changed under one driver. */
 const char *finding_cause_name(const Finding *finding);
 /* NULL for DOUBT_NONE. */
@@ -76,3 +80,7 @@ const char *finding_doubt_name(const Finding *finding);
 ShortText finding_size_text(const Finding *finding);
 /* Whole sentences: what happened, then what to make of it. Free with g_strfreev. */
 char **finding_sentences(const Finding *finding);
+/* Those, joined. Free it. */
+char *finding_explanation(const Finding *finding);
+/* "Regression -20.0%: Title: description (NVIDIA H200, wsl2)". Free it. */
+char *finding_headline(const Finding *finding);

@@ -13,6 +13,7 @@ enum {
 
 static const double median_per_sd = 0.6745;
 static const double spike_sds = 4, spike_floor = 0.01;
+static const double unusual_trials = 3; /* times the median of their variance */
 static const double assumed_machine_sd = 0.03;
 static const double quietest_sd = 0.0005;
 static const double most_shared_df = 20;
@@ -205,7 +206,9 @@ Spread noise_clean(Track *track)
     Spread own = {0};
 
     mark_spikes(track, limit);
-    track_index(track, usual);
+    track->usual_variance = usual;
+    track->usual_trial_variance = fmax(usual, unusual_trials * median_trial_variance(track));
+    track_index(track);
     for (unsigned i = 0; i < track->cells->len; i++) {
         const Cell *cell = track_cell_at(track, i);
         own = spread_sum(own, (Spread){cell->squares, cell->n - 1});
@@ -277,14 +280,15 @@ static Spread machine_spread(const Track *track)
     return df > 0 ? spread_sum(assumed, (Spread){spread_variance(seen) * df, df}) : assumed;
 }
 
-Noise noise_prior(const Track *track, Spread own, Spread shared)
+Noise noise_prior(const Track *track, Spread own, const SharedNoise *others)
 {
+    Spread shared = others->runs;
     Noise noise = {
         .runs = {NOISE_ASSUMED_DF * square(NOISE_ASSUMED_SD), NOISE_ASSUMED_DF},
         .machines = machine_spread(track),
         .least = median_trial_variance(track),
     };
-    double largest = 0;
+    double largest = 0, count = 0, squares = 0, runs = MAX(track->observations->len, 1);
 
     /* A case that looks noisier than the others borrows little from them. */
     if (shared.df > 0) {
@@ -294,12 +298,12 @@ Noise noise_prior(const Track *track, Spread own, Spread shared)
     }
     for (unsigned i = 0; i < track->observations->len; i++) {
         double spike = track_observation_at(track, i)->spike;
-        noise.spike_count += spike != 0;
-        noise.spike_squares += square(spike);
+        count += spike != 0;
+        squares += square(spike);
         largest = fmax(largest, square(spike));
     }
     /* One spike is an accident; more are part of the noise. */
-    noise.spike_count = fmax(0, noise.spike_count - 1);
-    noise.spike_squares -= largest;
+    noise.spikes.rate = fmax(others->spikes.rate, (count - 1) / runs);
+    noise.spikes.squares = fmax(others->spikes.squares, (squares - largest) / runs);
     return noise;
 }

@@ -26,6 +26,11 @@ Spread noise_clean(Track *track);
 /* What the cases of one platform say of each other's noise; nothing if they are few or unlike. */
 Spread noise_share(const Spread *estimates, size_t count);
 
-/* All that is known apart from the residuals. `own` is from noise_clean; it and `shared` may be
+typedef struct {
+    Spread runs; /* from noise_share */
+    Spikes spikes;
+} SharedNoise;
+
+/* All that is known apart from the residuals. `own` is from noise_clean; it and `others` may be
  * zero. */
-Noise noise_prior(const Track *track, Spread own, Spread shared);
+Noise noise_prior(const Track *track, Spread own, const SharedNoise *others);

@@ -58,6 +58,8 @@ typedef struct {
 } LevelSummary;
 
 LevelSummary verdict_level(const SeriesVerdict *verdict, unsigned level);
+/* NULL if it has no finding. */
+const Finding *verdict_gravest(const SeriesVerdict *verdict);
 bool verdict_is_spike(const SeriesVerdict *verdict, unsigned measurement);
 
 static inline const SeriesVerdict *regressions_series_at(const Regressions *regressions,

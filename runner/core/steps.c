@@ -37,6 +37,16 @@ unsigned steps_stretch_of(const Steps *steps, unsigned level)
     return index;
 }
 
+bool steps_split(Steps *steps, unsigned level)
+{
+    unsigned index = steps_stretch_of(steps, level);
+
+    if (steps_stretch(steps, index).first == level)
+        return false;
+    g_array_insert_val(steps->starts, index + 1, level);
+    return true;
+}
+
 static Contrast contrast_at(Track *track, const Noise *noise, const unsigned *border, unsigned at)
 {
     return track_contrast(track, noise, (Window){border[-1], at}, (Window){at, border[1]});
@@ -81,7 +91,7 @@ static double weigh_borders(const Steps *steps, Track *track, const Noise *prior
     for (unsigned i = 1; i < count; i++) {
         const unsigned *border = &g_array_index(steps->starts, unsigned, i);
         Contrast contrast = contrast_at(track, &noise, border, *border);
-        double size = fabs(contrast.difference) / rule.effect;
+        double size = step_size(rule, contrast.difference);
         /* The root of log p grows like t, whatever the degrees of freedom. */
         borders[i].strength = fmin(sqrt(fabs(log(contrast.p) / log(rule.alpha))), size);
         borders[i].suspect = size >= 1 && contrast.p * (track->level_count - 1) < suspect_alpha;

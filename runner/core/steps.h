@@ -4,9 +4,15 @@
 #include "runner/core/track.h"
 
 typedef struct {
-    double alpha;  /* a step's p is below this, */
-    double effect; /* and its size is at least this */
+    double alpha;      /* a step's p is below this, */
+    double rise, fall; /* and it goes at least this far up or down */
 } StepRule;
+
+/* A difference as a multiple of the least that counts. */
+static inline double step_size(StepRule rule, double difference)
+{
+    return difference < 0 ? -difference / rule.fall : difference / rule.rise;
+}
 
 /* Stretches of levels with a step between each two. */
 typedef struct {
@@ -22,6 +28,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Steps, steps_clear)
 
 /* `prior` with the residuals within the stretches. */
 Noise steps_noise(const Steps *steps, Track *track, const Noise *prior);
+
+/* Makes a level the start of a stretch. False if it is one already. */
+bool steps_split(Steps *steps, unsigned level);
 
 /* The index of the stretch that holds a level. */
 unsigned steps_stretch_of(const Steps *steps, unsigned level);

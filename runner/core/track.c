@@ -6,11 +6,13 @@
 
 /* Three ordinary runs scatter this much more than usual once in 400 times. */
 static const double unusual_scatter = 6;
+/* Trials that scatter unusually mean a disturbed run, which errs by about twice its SE. */
+static const double disturbed_factor = 4;
 
 /* One block's cells within a window. */
 typedef struct {
     unsigned n, first_level, last_level;
-    double mean, excess;
+    double mean, excess, spike_down, spike_up;
 } Side;
 
 struct TrackWork {
@@ -26,6 +28,7 @@ Track *track_new(void)
 
     track->observations = g_array_new(FALSE, FALSE, sizeof(Observation));
     track->cells = g_array_new(FALSE, FALSE, sizeof(Cell));
+    track->usual_variance = track->usual_trial_variance = INFINITY;
     track->work = g_new0(struct TrackWork, 1);
     return track;
 }
@@ -79,35 +82,39 @@ static unsigned renumber_blocks(Track *track)
     return count;
 }
 
-static Cell gather_cell(const Track *track, unsigned first, double usual_variance)
+static Cell gather_cell(const Track *track, unsigned first)
 {
     const Observation *head = track_observation_at(track, first);
     Cell cell = {.level = head->level, .block = head->block, .first = first};
+    double usual = track->usual_variance;
 
     for (cell.end = first; cell.end < track->observations->len; cell.end++) {
         const Observation *run = track_observation_at(track, cell.end);
         if (run->level != cell.level || run->block != cell.block)
             break;
+        cell.spike_down = fmax(cell.spike_down, -run->spike);
+        cell.spike_up = fmax(cell.spike_up, run->spike);
         if (run->spike != 0)
             continue;
         double distance = run->y - cell.mean;
         cell.mean += distance / ++cell.n;
         cell.squares += distance * (run->y - cell.mean);
-        cell.excess += fmax(0, run->trial_variance - usual_variance);
+        cell.excess += disturbed_factor * fmax(0, run->trial_variance - track->usual_trial_variance);
     }
-    if (cell.n > 1 && cell.squares / (cell.n - 1) > unusual_scatter * usual_variance)
-        cell.excess = fmax(cell.excess, cell.n * (cell.squares / (cell.n - 1) - usual_variance));
+    if (cell.n > 1 && cell.squares / (cell.n - 1) > unusual_scatter * usual)
+        cell.excess = fmax(cell.excess, cell.n * (cell.squares / (cell.n - 1) - usual));
     return cell;
 }
 
-void track_index(Track *track, double usual_variance)
+void track_index(Track *track)
 {
     unsigned blocks = renumber_blocks(track);
 
+    
     g_array_sort(track->observations, compare_observations);
     g_array_set_size(track->cells, 0);
     for (unsigned first = 0; first < track->observations->len;) {
-        Cell cell = gather_cell(track, first, usual_variance);
+        Cell cell = gather_cell(track, first);
         if (cell.n > 0)
             g_array_append_val(track->cells, cell);
         track->level_count = MAX(track->level_count, cell.level + 1);
@@ -146,6 +153,8 @@ static Spread gather_side(Track *track, Window window, unsigned which)
         side->mean += distance * share;
         side->n += cell->n;
         side->excess += cell->excess;
+        side->spike_down = fmax(side->spike_down, cell->spike_down);
+        side->spike_up = fmax(side->spike_up, cell->spike_up);
     }
     return residual;
 }
@@ -170,9 +179,17 @@ static const Contrast nothing = {.difference = NAN, .se = NAN, .p = 1, .first_af
 
 static double run_variance(const Noise *noise, Spread runs, double difference)
 {
-    double spikes = fmin(noise->spike_squares, noise->spike_count * difference * difference);
+    double spikes = fmin(noise->spikes.squares, noise->spikes.rate * difference * difference);
 
-    return fmax(noise->least, (runs.squares + spikes) / runs.df);
+    return fmax(noise->least, spread_variance(runs) + spikes);
+}
+
+/* Of the side's mean. Two runs do not outvote a third that lies towards the other side. */
+static double excess_variance(const Side *side, double to_other)
+{
+    double spike = fmin(to_other > 0 ? side->spike_up : side->spike_down, fabs(to_other));
+
+    return (side->excess + (side->n <= 2 ? spike * spike : 0)) / side->n / side->n;
 }
 
 static Contrast compare_pairs(const struct TrackWork *work, const Noise *noise)
@@ -190,7 +207,7 @@ static Contrast compare_pairs(const struct TrackWork *work, const Noise *noise)
         weights += weight;
         mean += distance * weight / weights;
         disagreement += weight * distance * (difference - mean);
-        excess += weight * weight * (before->excess / (n * n) + after->excess / (m * m));
+        excess += weight * weight * (excess_variance(before, difference) + excess_variance(after, -difference));
         contrast.before += (before->mean - contrast.before) * weight / weights;
         contrast.n_before += before->n;
         contrast.n_after += after->n;

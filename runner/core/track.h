@@ -22,12 +22,15 @@ typedef struct {
     unsigned first, end; /* in Track.observations, with the spikes between them */
     double mean, squares;
     double excess; /* what unusually noisy runs add to the variance of its sum */
+    double spike_down, spike_up; /* the distance of its furthest spike each way */
 } Cell;
 
 typedef struct {
     GArray *observations; /* Observation */
     GArray *cells;        /* Cell, by level and then by block */
     unsigned level_count;
+    /* The most that an ordinary run has, of each kind; INFINITY while that is unknown. */
+    double usual_variance, usual_trial_variance;
     struct TrackWork *work;
 } Track;
 
@@ -36,12 +39,17 @@ typedef struct {
     double squares, df;
 } Spread;
 
+/* How common spikes are, for each run. */
+typedef struct {
+    double rate;
+    double squares; /* of their distances */
+} Spikes;
+
 typedef struct {
     Spread runs;        /* between runs of one block */
     Spread machines;    /* between blocks; without degrees of freedom they are never compared */
     double least;       /* runs cannot differ less than their trials imply */
-    double spike_count; /* see track_contrast */
-    double spike_squares;
+    Spikes spikes;
 } Noise;
 
 /* The levels from `first` up to, but without, `end`. */
@@ -64,8 +72,8 @@ void track_free(Track *track);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Track, track_free)
 
 /* Sorts the observations, numbers their blocks from 0 and makes the cells. Call it after every
- * change. `usual_variance` is that of an ordinary run, or INFINITY while that is unknown. */
-void track_index(Track *track, double usual_variance);
+ * change. */
+void track_index(Track *track);
 unsigned track_block_count(const Track *track);
 
 /* Of the runs around the mean of their block, within the window. */

@@ -1,0 +1,3 @@
+# The simulation is linked after the library, and needs it too.
+$(BUILD)/bench/detector: $(call objects,tests/unit/simulation.c)
+$(BUILD)/bench/detector: LIBS := $(LIBRARY) $(LIBS)

@@ -1,0 +1,186 @@
+#include "resultdb/history.h"
+
+#include <math.h>
+
+#include "resultdb/sql.h"
+#include "runner/core/driver_version.h"
+#include "runner/core/keys.h"
+#include "runner/core/view.h"
+#include "runner/util/json.h"
+#include "runner/util/text.h"
+
+typedef struct {
+    ResultDb *db;
+    const HistoryFilter *filter;
+    History *history;
+    GHashTable *cases;  /* number -> TrackedCase */
+    GHashTable *runs;   /* number -> HistoryRun */
+    GHashTable *builds; /* an entry's conditions, as SQLite prints them -> number */
+} Loader;
+
+/* The keys that histories read, of a run's snapshot or of an entry's details. */
+static GPtrArray *list_keys(bool of_system)
+{
+    GPtrArray *keys = g_ptr_array_new();
+
+    for (unsigned i = 0; i < CONDITION_COUNT; i++) {
+        const char *key = of_system ? condition_at(i)->system_key : condition_at(i)->detail_key;
+        if (key)
+            g_ptr_array_add(keys, (char *)key);
+    }
+    for (const char *const *key = history_identity_keys(); of_system && *key; key++)
+        g_ptr_array_add(keys, (char *)*key);
+    return keys;
+}
+
+/* A statement whose first column is a JSON array of those facts. The keys are constants. */
+static const char *select_facts(const char *column, const GPtrArray *keys, const char *rest)
+{
+    g_autoptr(GString) sql = g_string_new(NULL);
+
+    g_string_printf(sql, "SELECT json_extract(%s", column);
+    for (unsigned i = 0; i < keys->len; i++)
+        g_string_append_printf(sql, ", '$.\"%s\"'", (const char *)g_ptr_array_index(keys, i));
+    g_string_append_printf(sql, "), %s", rest);
+    return g_intern_string(sql->str);
+}
+
+static void read_facts(const char *text, const GPtrArray *keys, Facts *facts)
+{
+    g_autoptr(json_t) values = json_loads(text_or(text, "[]"), 0, NULL);
+
+    for (unsigned i = 0; i < keys->len; i++)
+        facts_set(facts, g_ptr_array_index(keys, i), json_string_value(json_array_get(values, i)));
+}
+
+/* Returns the numbers of the chosen cases, as a JSON array. */
+static GString *load_cases(Loader *loader)
+{
+    g_autoptr(Result) all = result_new(NULL, NULL);
+    g_autoptr(GHashTable) keys = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(GArray) numbers = g_array_new(FALSE, FALSE, sizeof(gint64));
+    g_autoptr(json_t) chosen = json_array();
+    g_auto(Rows) rows = sql_query(loader->db,
+                                  "SELECT number, profile, title, app_version, arguments, description,"
+                                  " scale, proportion, display_format FROM cases ORDER BY number", "");
+
+    while (rows_next(&rows)) {
+        gint64 number = row_integer(&rows);
+        const char *texts[8];
+        for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+            texts[i] = row_text(&rows);
+        CaseSpec spec = {texts[0], texts[1], texts[2], texts[3], texts[4], texts[5], texts[6], texts[7]};
+        g_hash_table_insert(keys, GSIZE_TO_POINTER(number), g_strdup(result_add_case(all, &spec)->key));
+        g_array_append_val(numbers, number);
+    }
+    View view = {.only = loader->filter->only, .skip = loader->filter->skip};
+    if (all->cases->len > 0)
+        view_select(&view, all, sql_failure(loader->db));
+    for (unsigned i = 0; i < numbers->len; i++) {
+        gint64 number = g_array_index(numbers, gint64, i);
+        const Case *c = result_find_case(all, g_hash_table_lookup(keys, GSIZE_TO_POINTER(number)));
+        CaseSpec spec = c ? case_spec(c) : (CaseSpec){0};
+        TrackedCase tracked = c ? history_add_case(loader->history, &spec) : (TrackedCase){0};
+        if (tracked.c) {
+            g_hash_table_insert(loader->cases, GSIZE_TO_POINTER(number), g_memdup2(&tracked, sizeof tracked));
+            json_array_append_new(chosen, json_integer(number));
+        }
+    }
+    return json_to_text(chosen, false);
+}
+
+static bool is_in_range(const HistoryFilter *filter, const char *driver)
+{
+    return (!filter->oldest || driver_version_compare(driver, filter->oldest) >= 0) &&
+           (!filter->newest || driver_version_compare(driver, filter->newest) <= 0);
+}
+
+#define CHOSEN_RUNS "(?1 IS NULL OR instr(lower(gpu), lower(?1))) AND (?2 IS NULL OR ifnull(host, 'unknown') = ?2)"
+
+static void load_runs(Loader *loader)
+{
+    g_autoptr(GPtrArray) keys = list_keys(true);
+    g_auto(Rows) rows = sql_query(loader->db,
+        select_facts("system", keys, "number, uuid, time, partial, excluded FROM runs WHERE " CHOSEN_RUNS " ORDER BY number"),
+        "tt", loader->filter->gpu, loader->filter->host);
+
+    while (rows_next(&rows)) {
+        Run run = {0};
+        read_facts(row_text(&rows), keys, &run.system);
+        gint64 number = row_integer(&rows);
+        run.uuid = (char *)row_text(&rows);
+        run.time = (char *)row_text(&rows);
+        run.partial = row_integer(&rows);
+        run.excluded = (char *)row_text(&rows);
+        if (is_in_range(loader->filter, facts_get(&run.system, SYSTEM_DRIVER)))
+            g_hash_table_insert(loader->runs, GSIZE_TO_POINTER(number),
+                                (HistoryRun *)history_add_run(loader->history, &run));
+        facts_clear(&run.system);
+    }
+}
+
+static unsigned find_build(Loader *loader, const char *text, const GPtrArray *keys)
+{
+    g_auto(Facts) details = {0};
+    void *known;
+
+    if (g_hash_table_lookup_extended(loader->builds, text_or(text, ""), NULL, &known))
+        return GPOINTER_TO_UINT(known);
+    read_facts(text, keys, &details);
+    unsigned build = history_add_build(loader->history, &details);
+    g_hash_table_insert(loader->builds, g_strdup(text_or(text, "")), GUINT_TO_POINTER(build));
+    return build;
+}
+
+static Warnings read_warnings(const char *codes)
+{
+    g_auto(GStrv) list = text_is_empty(codes) ? NULL : text_split(codes, " ,");
+    Warnings warnings = 0;
+
+    for (char **code = list; code && *code; code++)
+        warnings |= warnings_from_code(*code);
+    return warnings;
+}
+
+/* The plus keeps SQLite from probing its index once for every case and run. */
+static void load_entries(Loader *loader, const char *cases)
+{
+    g_autoptr(GPtrArray) keys = list_keys(false);
+    g_auto(Rows) rows = sql_query(loader->db,
+        select_facts("details", keys,
+                     "run, case_number, value, se, CAST(json_extract(details, '$." DETAIL_SM_CLOCK_MHZ "') AS REAL),"
+                     " status <> 'ok', warnings, text FROM runs CROSS JOIN entries ON run = runs.number WHERE " CHOSEN_RUNS
+                     " AND status <> 'skipped' AND +case_number IN (SELECT value FROM json_each(?3)) ORDER BY runs.number"),
+        "ttt", loader->filter->gpu, loader->filter->host, cases);
+
+    while (rows_next(&rows)) {
+        Measurement measurement = {.build = find_build(loader, row_text(&rows), keys)};
+        measurement.run = g_hash_table_lookup(loader->runs, GSIZE_TO_POINTER(row_integer(&rows)));
+        const TrackedCase *tracked = g_hash_table_lookup(loader->cases, GSIZE_TO_POINTER(row_integer(&rows)));
+        measurement.value = row_number(&rows);
+        measurement.se = (float)row_number(&rows);
+        measurement.clock_mhz = (float)row_number(&rows);
+        measurement.failed = row_integer(&rows);
+        measurement.warnings = (guint16)read_warnings(row_text(&rows));
+        if (measurement.run && tracked)
+            history_add(loader->history, *tracked, measurement, row_text(&rows));
+    }
+}
+
+History *resultdb_history(ResultDb *db, const HistoryFilter *filter, GError **error)
+{
+    g_autoptr(History) history = history_new();
+    g_autoptr(GHashTable) cases = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(GHashTable) runs = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) builds = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Loader loader = {db, filter, history, cases, runs, builds};
+
+    resultdb_begin(db, RESULTDB_READ);
+    g_autoptr(GString) chosen = load_cases(&loader);
+    load_runs(&loader);
+    load_entries(&loader, chosen->str);
+    if (!resultdb_end(db, true, error))
+        return NULL;
+    history_finish(history);
+    return g_steal_pointer(&history);
+}

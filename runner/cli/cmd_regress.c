@@ -1,0 +1,59 @@
+#include "runner/cli/history_flags.h"
+#include "runner/cli/print_regressions.h"
+#include "runner/formats/bundle.h"
+#include "runner/formats/findings.h"
+#include "runner/util/file.h"
+
+static bool write_bundle(Cli *cli, const Regressions *regressions, const char *path, GError **error)
+{
+    g_autoptr(Bundle) bundle = bundle_new(regressions);
+    g_autoptr(GPtrArray) uuids = bundle_wanted_runs(bundle);
+
+    if (uuids->len == 0) {
+        progress_note(&cli->progress, "No driver regression was found, so %s was not written.", path);
+        return true;
+    }
+    for (unsigned i = 0; i < uuids->len; i++) {
+        g_autoptr(Result) run = resultdb_load_run(cli->db, g_ptr_array_index(uuids, i), LOAD_LOGS, error);
+        if (!run)
+            return false;
+        bundle_add_run(bundle, run);
+    }
+    g_autoptr(GString) archive = bundle_pack(bundle, path, error);
+    if (!archive || !file_write(path, archive->str, archive->len, error))
+        return false;
+    progress_note(&cli->progress, "Wrote %s with %u runs. It names their machines and holds their logs: "
+                                  "look through it before you send it.", path, uuids->len);
+    return true;
+}
+
+static bool run_regress(Cli *cli, GError **error)
+{
+    g_auto(HistoryFlags) flags = {0};
+    g_autofree char *bundle = NULL;
+    const GOptionEntry options[] = {
+        {"bundle", 0, 0, G_OPTION_ARG_STRING, &bundle,
+         "Write what the driver's vendor needs, as .tar.gz or .zip", "FILE"},
+        {0},
+    };
+    g_auto(GStrv) operands =
+        cli_parse(cli, (const GOptionEntry *[]){history_flags_table(&flags), options, NULL}, 0, 0, error);
+
+    return operands && history_flags_judge(cli, &flags, true, error) &&
+           history_flags_write(&flags, (HistoryWriters){print_regressions, regressions_to_json}, error) &&
+           (!bundle || write_bundle(cli, flags.regressions, bundle, error)) &&
+           check_regressions(flags.regressions, flags.any_cause, error);
+}
+
+const Command command_regress = {
+    .name = "regress",
+    .topic = TOPIC_TRACK,
+    .operands = "",
+    .summary = "Find what got slower, since which driver, and whether it was the driver",
+    .examples = "  runner regress                          exit 3 if a regression stands\n"
+                "  runner regress --from 575.57.08 --to 580.65.06    just these two drivers\n"
+                "  runner regress --gpu H200 --host wsl2 --min-effect 5\n"
+                "  runner regress --format junit -o regress.xml\n"
+                "  runner regress --bundle for-the-vendor.tar.gz\n",
+    .run = run_regress,
+};
