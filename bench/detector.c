@@ -31,12 +31,24 @@ static const Row rows[] = {
     {"200 cases", {.drivers = 8, .runs = 3, .cases = 200}, 2, 0, 0},
     {"2 drivers x 3 runs", {.drivers = 2, .runs = 3, .cases = 20}, 2, 0, 0},
     {"2 drivers x 5 runs", {.drivers = 2, .runs = 5, .cases = 20}, 2, 0, 0},
-    {"2 x 2, cases of 0.1 to 3% noise", {.drivers = 2, .runs = 2, .cases = 20, .noise = NOISE_UNLIKE}, 0, 0, 0},
+    {"2 x 2, cases of 0.1 to 3% noise",
+     {.drivers = 2, .runs = 2, .cases = 20, .noise = NOISE_UNLIKE},
+     0,
+     0,
+     0},
     {"4 drivers x 2 runs", {.drivers = 4, .runs = 2, .cases = 20}, 2, 0, 0},
     {"8 drivers x 1 run", {.drivers = 8, .runs = 1, .cases = 20}, 2, 0, 0},
-    {"8 x 1, cases of 0.1 to 3% noise", {.drivers = 8, .runs = 1, .cases = 20, .noise = NOISE_UNLIKE}, 2, 0, 0},
+    {"8 x 1, cases of 0.1 to 3% noise",
+     {.drivers = 8, .runs = 1, .cases = 20, .noise = NOISE_UNLIKE},
+     2,
+     0,
+     0},
     {"40 drivers x 3 runs", {.drivers = 40, .runs = 3, .cases = 20}, 2, 0, 0},
-    {"4 machines, 5% apart, with gaps", {.drivers = 8, .runs = 1, .cases = 20, .machines = 4}, 2, 0, 0},
+    {"4 machines, 5% apart, with gaps",
+     {.drivers = 8, .runs = 1, .cases = 20, .machines = 4},
+     2,
+     0,
+     0},
     {"a new machine for every run", {USUAL, .machines = EVERY_RUN}, 2, 0, 0},
 };
 
@@ -48,7 +60,8 @@ static double percent(unsigned part, unsigned whole)
 static bool run_row(const Row *row, unsigned histories, guint32 seed)
 {
     /* Larger histories are replayed fewer times. */
-    unsigned size = row->shape.drivers * row->shape.runs * row->shape.cases * MAX(row->shape.machines % EVERY_RUN, 1);
+    unsigned size = row->shape.drivers * row->shape.runs * row->shape.cases *
+                    MAX(row->shape.machines % EVERY_RUN, 1);
     unsigned count = MAX(histories / MAX(size / 1000, 1), 1);
     Tally none = simulate(&row->shape, (Planted){0}, count, seed);
     Tally small = simulate(&row->shape, (Planted){.percent = 3}, count, seed + 1);

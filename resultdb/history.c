@@ -60,17 +60,21 @@ static GString *load_cases(Loader *loader)
     g_autoptr(GHashTable) keys = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GArray) numbers = g_array_new(FALSE, FALSE, sizeof(gint64));
     g_autoptr(json_t) chosen = json_array();
-    g_auto(Rows) rows = sql_query(loader->db,
-                                  "SELECT number, profile, title, app_version, arguments, description,"
-                                  " scale, proportion, display_format FROM cases ORDER BY number", "");
+    g_auto(Rows) rows =
+        sql_query(loader->db,
+                  "SELECT number, profile, title, app_version, arguments, description,"
+                  " scale, proportion, display_format FROM cases ORDER BY number",
+                  "");
 
     while (rows_next(&rows)) {
         gint64 number = row_integer(&rows);
         const char *texts[8];
         for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
             texts[i] = row_text(&rows);
-        CaseSpec spec = {texts[0], texts[1], texts[2], texts[3], texts[4], texts[5], texts[6], texts[7]};
-        g_hash_table_insert(keys, GSIZE_TO_POINTER(number), g_strdup(result_add_case(all, &spec)->key));
+        CaseSpec spec = {texts[0], texts[1], texts[2], texts[3],
+                         texts[4], texts[5], texts[6], texts[7]};
+        g_hash_table_insert(keys, GSIZE_TO_POINTER(number),
+                            g_strdup(result_add_case(all, &spec)->key));
         g_array_append_val(numbers, number);
     }
     View view = {.only = loader->filter->only, .skip = loader->filter->skip};
@@ -82,7 +86,8 @@ static GString *load_cases(Loader *loader)
         CaseSpec spec = c ? case_spec(c) : (CaseSpec){0};
         TrackedCase tracked = c ? history_add_case(loader->history, &spec) : (TrackedCase){0};
         if (tracked.c) {
-            g_hash_table_insert(loader->cases, GSIZE_TO_POINTER(number), g_memdup2(&tracked, sizeof tracked));
+            g_hash_table_insert(loader->cases, GSIZE_TO_POINTER(number),
+                                g_memdup2(&tracked, sizeof tracked));
             json_array_append_new(chosen, json_integer(number));
         }
     }
@@ -95,14 +100,19 @@ static bool is_in_range(const HistoryFilter *filter, const char *driver)
            (!filter->newest || driver_version_compare(driver, filter->newest) <= 0);
 }
 
-#define CHOSEN_RUNS "(?1 IS NULL OR instr(lower(gpu), lower(?1))) AND (?2 IS NULL OR ifnull(host, 'unknown') = ?2)"
+#define CHOSEN_RUNS                                                                                \
+    "(?1 IS NULL OR instr(lower(gpu), lower(?1))) AND (?2 IS NULL OR ifnull(host, 'unknown') = "   \
+    "?2)"
 
 static void load_runs(Loader *loader)
 {
     g_autoptr(GPtrArray) keys = list_keys(true);
-    g_auto(Rows) rows = sql_query(loader->db,
-        select_facts("system", keys, "number, uuid, time, partial, excluded FROM runs WHERE " CHOSEN_RUNS " ORDER BY number"),
-        "tt", loader->filter->gpu, loader->filter->host);
+    g_auto(Rows) rows =
+        sql_query(loader->db,
+                  select_facts("system", keys,
+                               "number, uuid, time, partial, excluded FROM runs WHERE " CHOSEN_RUNS
+                               " ORDER BY number"),
+                  "tt", loader->filter->gpu, loader->filter->host);
 
     while (rows_next(&rows)) {
         Run run = {0};
@@ -146,17 +156,22 @@ static Warnings read_warnings(const char *codes)
 static void load_entries(Loader *loader, const char *cases)
 {
     g_autoptr(GPtrArray) keys = list_keys(false);
-    g_auto(Rows) rows = sql_query(loader->db,
-        select_facts("details", keys,
-                     "run, case_number, value, se, CAST(json_extract(details, '$." DETAIL_SM_CLOCK_MHZ "') AS REAL),"
-                     " status <> 'ok', warnings, text FROM runs CROSS JOIN entries ON run = runs.number WHERE " CHOSEN_RUNS
-                     " AND status <> 'skipped' AND +case_number IN (SELECT value FROM json_each(?3)) ORDER BY runs.number"),
+    g_auto(Rows) rows = sql_query(
+        loader->db,
+        select_facts(
+            "details", keys,
+            "run, case_number, value, se, CAST(json_extract(details, '$." DETAIL_SM_CLOCK_MHZ
+            "') AS REAL),"
+            " status <> 'ok', warnings, text FROM runs CROSS JOIN entries ON run = runs.number "
+            "WHERE " CHOSEN_RUNS " AND status <> 'skipped' AND +case_number IN (SELECT value FROM "
+                                 "json_each(?3)) ORDER BY runs.number"),
         "ttt", loader->filter->gpu, loader->filter->host, cases);
 
     while (rows_next(&rows)) {
         Measurement measurement = {.build = find_build(loader, row_text(&rows), keys)};
         measurement.run = g_hash_table_lookup(loader->runs, GSIZE_TO_POINTER(row_integer(&rows)));
-        const TrackedCase *tracked = g_hash_table_lookup(loader->cases, GSIZE_TO_POINTER(row_integer(&rows)));
+        const TrackedCase *tracked =
+            g_hash_table_lookup(loader->cases, GSIZE_TO_POINTER(row_integer(&rows)));
         measurement.value = row_number(&rows);
         measurement.se = (float)row_number(&rows);
         measurement.clock_mhz = (float)row_number(&rows);

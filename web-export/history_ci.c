@@ -41,7 +41,8 @@ static void append_grid(GString *out, const Regressions *regressions, const Grid
     const char *titles[MOST_DRIVERS + 2] = {"Case", "Unit"};
     char alignments[MOST_DRIVERS + 3] = "ll";
     g_autofree char *name = platform_name(grid->platform);
-    g_autoptr(GPtrArray) left_out = history_describe_left_out(regressions->history, grid->platform, MOST_LEFT_OUT);
+    g_autoptr(GPtrArray) left_out =
+        history_describe_left_out(regressions->history, grid->platform, MOST_LEFT_OUT);
 
     for (unsigned column = 0; column < grid->drivers->len; column++) {
         titles[column + 2] = grid_driver_name(grid, column);
@@ -80,7 +81,8 @@ static void add_test(Junit *junit, const SeriesVerdict *verdict, bool any_cause)
 {
     g_autoptr(GString) output = g_string_new(NULL);
     g_autofree char *name = case_name(verdict->series->c);
-    g_autofree char *message = verdict->compared ? NULL : g_strdup("It has no two drivers to compare.");
+    g_autofree char *message =
+        verdict->compared ? NULL : g_strdup("It has no two drivers to compare.");
     JunitOutcome outcome = verdict->compared ? JUNIT_PASSED : JUNIT_SKIPPED;
 
     for (unsigned i = 0; i < verdict->findings->len; i++) {
@@ -93,7 +95,8 @@ static void add_test(Junit *junit, const SeriesVerdict *verdict, bool any_cause)
             text_assign(&message, explanation);
         }
     }
-    junit_test(junit, verdict->series->c->profile, name, outcome, message, text_or(output->str, NULL));
+    junit_test(junit, verdict->series->c->profile, name, outcome, message,
+               text_or(output->str, NULL));
 }
 
 GString *history_junit(const Regressions *regressions, bool any_cause)

@@ -33,13 +33,18 @@ static void append_finding(GString *out, const Finding *finding)
            finding->recovered_in >= 0 ? "muted" : style_of(finding), headline, explanation);
 }
 
-typedef enum { WHICH_STANDING, WHICH_NOTABLE, WHICH_SLIGHT } Which;
+typedef enum {
+    WHICH_STANDING,
+    WHICH_NOTABLE,
+    WHICH_SLIGHT
+} Which;
 
 static bool is_wanted(const Regressions *regressions, const Finding *finding, Which which)
 {
     if (which == WHICH_STANDING)
         return finding_stands(finding);
-    return finding_is_slight(finding, regressions->options.min_effect_percent) == (which == WHICH_SLIGHT);
+    return finding_is_slight(finding, regressions->options.min_effect_percent) ==
+           (which == WHICH_SLIGHT);
 }
 
 static unsigned append_findings(GString *out, const Regressions *regressions, Which which)
@@ -63,7 +68,9 @@ void history_append_standing(GString *out, const Regressions *regressions)
 
 static void append_cell(GString *out, const LevelSummary *cell, double min_effect_percent)
 {
-    const Finding *finding = cell->finding && !finding_is_slight(cell->finding, min_effect_percent) ? cell->finding : NULL;
+    const Finding *finding = cell->finding && !finding_is_slight(cell->finding, min_effect_percent)
+                                 ? cell->finding
+                                 : NULL;
     const char *style = cell->regressed ? "bad" : finding ? style_of(finding) : "";
 
     markup(out, "<td class=\"number %s\" title=\"%u counted, %u failed, %u left out\">%s", style,
@@ -80,7 +87,8 @@ typedef struct {
     bool *charted; /* for each series */
 } Budget;
 
-static void append_grid(GString *out, const Regressions *regressions, const Grid *grid, Budget *budget)
+static void append_grid(GString *out, const Regressions *regressions, const Grid *grid,
+                        Budget *budget)
 {
     markup(out, "<div class=\"card scroll\" tabindex=\"0\"><table class=\"drivers\"><thead><tr>"
                 "<th scope=\"col\">Case</th>");
@@ -123,7 +131,8 @@ static Axis version_axis(const Chart *chart)
     for (unsigned i = (chart->count - 1) % stride; i < chart->count; i += stride) {
         Tick *tick = &axis.ticks[axis.tick_count++];
         tick->value = chart->first + i;
-        g_strlcpy(tick->label.text, level_name(series_level_at(chart->verdict->series, chart->first + i)),
+        g_strlcpy(tick->label.text,
+                  level_name(series_level_at(chart->verdict->series, chart->first + i)),
                   sizeof tick->label.text);
     }
     return axis;
@@ -140,7 +149,8 @@ static Axis value_axis(const Chart *chart)
         low = fmin(low, fmin(level->low, level->value - 0.05 * fabs(level->value)));
         high = fmax(high, fmax(level->high, level->value + 0.05 * fabs(level->value)));
     }
-    for (unsigned i = series_level_at(series, chart->first)->first; i < series->measurements->len; i++) {
+    for (unsigned i = series_level_at(series, chart->first)->first; i < series->measurements->len;
+         i++) {
         const Measurement *run = series_measurement_at(series, i);
         if (measurement_is_scored(run) && !verdict_is_spike(chart->verdict, i)) {
             low = fmin(low, run->value);
@@ -158,14 +168,22 @@ static void draw_runs(GString *out, const Chart *chart, unsigned level)
 
     for (unsigned k = 0; k < count; k += stride) {
         const Measurement *run = series_measurement_at(series, range->first + k);
-        const char *left_out = verdict_is_spike(chart->verdict, range->first + k) ? "a lone spike" : run->run->left_out;
-        g_autofree char *tip = g_strdup_printf(
-            "%s: %s %s\n%s %s%s%s", level_name(range), run->failed ? "failed" : text_rounded(run->value).text,
-            run->failed ? "" : series->c->scale, text_or(run->run->time, ""), text_or(run->run->machine_name, ""),
-            left_out ? "\nLeft out: " : "", text_or(left_out, ""));
+        const char *left_out = verdict_is_spike(chart->verdict, range->first + k)
+                                   ? "a lone spike"
+                                   : run->run->left_out;
+        g_autofree char *tip =
+            g_strdup_printf("%s: %s %s\n%s %s%s%s", level_name(range),
+                            run->failed ? "failed" : text_rounded(run->value).text,
+                            run->failed ? "" : series->c->scale, text_or(run->run->time, ""),
+                            text_or(run->run->machine_name, ""), left_out ? "\nLeft out: " : "",
+                            text_or(left_out, ""));
         Point point = {level + 0.5 * ((k + 0.5) / count - 0.5),
                        fmin(fmax(run->value, chart->plot.y.low), chart->plot.y.high)};
-        plot_dot(out, &chart->plot, run->failed ? "bad hollow" : left_out ? "muted hollow" : "c4", point, tip);
+        plot_dot(out, &chart->plot,
+                 run->failed ? "bad hollow"
+                 : left_out  ? "muted hollow"
+                             : "c4",
+                 point, tip);
     }
 }
 
@@ -181,7 +199,8 @@ static void draw_chart(GString *out, const Chart *chart, double min_effect_perce
     plot_line(out, &chart->plot, "c0", means, chart->count);
     for (unsigned i = 0; i < chart->count; i++) {
         const Finding *finding = chart->levels[i].finding;
-        plot_whisker(out, &chart->plot, "c0", means[i].x, chart->levels[i].low, chart->levels[i].high);
+        plot_whisker(out, &chart->plot, "c0", means[i].x, chart->levels[i].low,
+                     chart->levels[i].high);
         if (finding && !finding_is_slight(finding, min_effect_percent))
             plot_mark_x(out, &chart->plot, style_of(finding),
                         means[i].x - 0.5 * (finding->last_good != finding->first_bad),
@@ -201,29 +220,37 @@ static void append_chart(GString *out, const Regressions *regressions, unsigned 
     chart.first = verdict->series->levels->len - chart.count;
     for (unsigned i = 0; i < chart.count; i++)
         chart.levels[i] = verdict_level(verdict, chart.first + i);
-    chart.plot = (Plot){.x = version_axis(&chart), .y = value_axis(&chart), .y_title = c->scale, .label = name};
-    markup(out, "<figure class=\"card trend\" id=\"series-%u\"><h3>%s</h3><p class=\"muted\"><small>%s is better",
+    chart.plot = (Plot){
+        .x = version_axis(&chart), .y = value_axis(&chart), .y_title = c->scale, .label = name};
+    markup(out,
+           "<figure class=\"card trend\" id=\"series-%u\"><h3>%s</h3><p class=\"muted\"><small>%s "
+           "is better",
            index, name, case_direction(c) > 0 ? "Higher" : "Lower");
     if (!verdict->noise_assumed && !isnan(verdict->noise_percent))
         markup(out, "; runs are taken to differ by %.2f%%", verdict->noise_percent);
     markup(out, "</small>");
     if (gravest)
-        markup(out, " <span class=\"badge %s\">%s at %s</span>", gravest->recovered_in >= 0 ? "muted" : style_of(gravest),
-               finding_outcome_name(gravest), level_name(series_level_at(verdict->series, gravest->first_bad)));
+        markup(out, " <span class=\"badge %s\">%s at %s</span>",
+               gravest->recovered_in >= 0 ? "muted" : style_of(gravest),
+               finding_outcome_name(gravest),
+               level_name(series_level_at(verdict->series, gravest->first_bad)));
     markup(out, "</p>");
     draw_chart(out, &chart, regressions->options.min_effect_percent);
     markup(out, "</figure>\n");
 }
 
-static void append_platform(GString *out, const Regressions *regressions, const Grid *grid, Budget *budget)
+static void append_platform(GString *out, const Regressions *regressions, const Grid *grid,
+                            Budget *budget)
 {
     g_autofree char *name = platform_name(grid->platform);
-    g_autoptr(GPtrArray) left_out = history_describe_left_out(regressions->history, grid->platform, MOST_LEFT_OUT);
+    g_autoptr(GPtrArray) left_out =
+        history_describe_left_out(regressions->history, grid->platform, MOST_LEFT_OUT);
 
     markup(out, "<h2>%s</h2>\n", name);
     append_grid(out, regressions, grid, budget);
     for (unsigned i = 0; i < left_out->len; i++)
-        markup(out, "<p class=\"muted\"><small>Left out: %s</small></p>\n", (const char *)g_ptr_array_index(left_out, i));
+        markup(out, "<p class=\"muted\"><small>Left out: %s</small></p>\n",
+               (const char *)g_ptr_array_index(left_out, i));
     markup(out, "<div class=\"cards\">\n");
     for (unsigned i = grid->first; i < grid->end; i++)
         if (budget->charted[i])
@@ -258,13 +285,19 @@ void history_append_html(GString *out, const Regressions *regressions)
     append_findings(out, regressions, WHICH_NOTABLE);
     unsigned open = append_findings(slight, regressions, WHICH_SLIGHT);
     if (open > 0) {
-        markup(out, "<details><summary>%u where no change shows, but one could hide in the noise</summary>", open);
+        markup(
+            out,
+            "<details><summary>%u where no change shows, but one could hide in the noise</summary>",
+            open);
         markup(g_string_append(out, slight->str), "</details>\n");
     }
     if (regressions->series->len > 0)
-        markup(out, "<p class=\"muted\"><small>In the charts, a dot is a run: hollow if it failed or is left out. "
-                    "The line joins each driver's mean, with its 95%% interval, and a dashed line marks a step. "
-                    "A change counts from %g%%, at an error rate of %g%%.</small></p>\n",
+        markup(out,
+               "<p class=\"muted\"><small>In the charts, a dot is a run: hollow if it failed or is "
+               "left out. "
+               "The line joins each driver's mean, with its 95%% interval, and a dashed line marks "
+               "a step. "
+               "A change counts from %g%%, at an error rate of %g%%.</small></p>\n",
                regressions->options.min_effect_percent, regressions->options.error_rate_percent);
     for (unsigned first = 0; first < regressions->series->len && budget.rows < MOST_ROWS;) {
         g_auto(Grid) grid = grid_at(regressions, first, MOST_DRIVERS);
@@ -272,8 +305,10 @@ void history_append_html(GString *out, const Regressions *regressions)
         first = grid.end;
     }
     if (uncharted > 0 || budget.rows < regressions->series->len)
-        markup(out, "<p class=\"notice muted\">There are %u series, more than one page shows in full. "
-                    "Choose a GPU, a host kind or some cases to see the rest.</p>\n", regressions->series->len);
+        markup(out,
+               "<p class=\"notice muted\">There are %u series, more than one page shows in full. "
+               "Choose a GPU, a host kind or some cases to see the rest.</p>\n",
+               regressions->series->len);
 }
 
 GString *history_html(const Regressions *regressions)

@@ -10,11 +10,13 @@ static bool write_bundle(Cli *cli, const Regressions *regressions, const char *p
     g_autoptr(GPtrArray) uuids = bundle_wanted_runs(bundle);
 
     if (uuids->len == 0) {
-        progress_note(&cli->progress, "No driver regression was found, so %s was not written.", path);
+        progress_note(&cli->progress, "No driver regression was found, so %s was not written.",
+                      path);
         return true;
     }
     for (unsigned i = 0; i < uuids->len; i++) {
-        g_autoptr(Result) run = resultdb_load_run(cli->db, g_ptr_array_index(uuids, i), LOAD_LOGS, error);
+        g_autoptr(Result) run =
+            resultdb_load_run(cli->db, g_ptr_array_index(uuids, i), LOAD_LOGS, error);
         if (!run)
             return false;
         bundle_add_run(bundle, run);
@@ -22,8 +24,10 @@ static bool write_bundle(Cli *cli, const Regressions *regressions, const char *p
     g_autoptr(GString) archive = bundle_pack(bundle, path, error);
     if (!archive || !file_write(path, archive->str, archive->len, error))
         return false;
-    progress_note(&cli->progress, "Wrote %s with %u runs. It names their machines and holds their logs: "
-                                  "look through it before you send it.", path, uuids->len);
+    progress_note(&cli->progress,
+                  "Wrote %s with %u runs. It names their machines and holds their logs: "
+                  "look through it before you send it.",
+                  path, uuids->len);
     return true;
 }
 
@@ -36,11 +40,12 @@ static bool run_regress(Cli *cli, GError **error)
          "Write what the driver's vendor needs, as .tar.gz or .zip", "FILE"},
         {0},
     };
-    g_auto(GStrv) operands =
-        cli_parse(cli, (const GOptionEntry *[]){history_flags_table(&flags), options, NULL}, 0, 0, error);
+    g_auto(GStrv) operands = cli_parse(
+        cli, (const GOptionEntry *[]){history_flags_table(&flags), options, NULL}, 0, 0, error);
 
     return operands && history_flags_judge(cli, &flags, true, error) &&
-           history_flags_write(&flags, (HistoryWriters){print_regressions, regressions_to_json}, error) &&
+           history_flags_write(&flags, (HistoryWriters){print_regressions, regressions_to_json},
+                               error) &&
            (!bundle || write_bundle(cli, flags.regressions, bundle, error)) &&
            check_regressions(flags.regressions, flags.any_cause, error);
 }

@@ -57,13 +57,15 @@ bool conclude_measure(const Session *session, Result *result, const GPtrArray *r
                      first->message, result->id);
 }
 
-/* A run that was measured beside someone's result is judged against it. */
-static bool judge(const Comparison *comparison, const GPtrArray *runs, GError **error)
+/* A run that was measured beside someone's result is judged against it, and every run against
+ * the drivers before its own. */
+static bool judge(Cli *cli, const ConcludeFlags *flags, const Comparison *comparison,
+                  const GPtrArray *runs, GError **error)
 {
     for (unsigned i = 0; i < runs->len && comparison && comparison->result->parent; i++)
         if (!comparison_gate(comparison, g_ptr_array_index(runs, i), error))
             return false;
-    return true;
+    return regression_gate(cli, runs, flags->json, error);
 }
 
 static void print_outcome(const ConcludeFlags *flags, const Result *result, const GPtrArray *runs,
@@ -105,5 +107,5 @@ bool conclude_result(Cli *cli, const ConcludeFlags *flags, Result *result, const
 
     print_outcome(flags, result, runs, comparison);
     return offer_report(cli, flags, result, error) && session_check_runs(result, runs, error) &&
-           (!flags->fail_on_regression || judge(comparison, runs, error));
+           (!flags->fail_on_regression || judge(cli, flags, comparison, runs, error));
 }

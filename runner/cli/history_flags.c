@@ -11,7 +11,8 @@
 static bool read_percent(const Cli *cli, const char *flag, const char *key, const char *typed,
                          double least, double most, double *value, GError **error)
 {
-    g_autofree char *text = typed ? g_strdup(typed) : settings_get(cli->settings, NULL, NULL, "regress", key);
+    g_autofree char *text =
+        typed ? g_strdup(typed) : settings_get(cli->settings, NULL, NULL, "regress", key);
     g_autofree char *in_file = g_strdup_printf("%s: %s", cli->settings->config_path, key);
 
     if (text && g_str_has_suffix(g_strstrip(text), "%"))
@@ -19,7 +20,8 @@ static bool read_percent(const Cli *cli, const char *flag, const char *key, cons
     return cli_number(typed ? flag : in_file, text, least, most, value, error);
 }
 
-bool rule_flags_read(const Cli *cli, const RuleFlags *flags, RegressOptions *options, GError **error)
+bool rule_flags_read(const Cli *cli, const RuleFlags *flags, RegressOptions *options,
+                     GError **error)
 {
     *options = REGRESS_DEFAULTS;
     return read_percent(cli, "--min-effect", "min_effect", flags->min_effect, 0, 1000,
@@ -37,12 +39,16 @@ void rule_flags_clear(RuleFlags *flags)
 const GOptionEntry *history_flags_table(HistoryFlags *flags)
 {
     const GOptionEntry table[G_N_ELEMENTS(flags->table)] = {
-        {"from", 0, 0, G_OPTION_ARG_STRING, &flags->from, "The oldest driver to look at", "VERSION"},
+        {"from", 0, 0, G_OPTION_ARG_STRING, &flags->from, "The oldest driver to look at",
+         "VERSION"},
         {"to", 0, 0, G_OPTION_ARG_STRING, &flags->to, "The newest driver to look at", "VERSION"},
         {"gpu", 0, 0, G_OPTION_ARG_STRING, &flags->gpu, "Only GPUs whose name has this", "TEXT"},
-        {"host", 0, 0, G_OPTION_ARG_STRING, &flags->host, "Only bare-metal, vm, wsl1, wsl2 or unknown", "KIND"},
-        {"only", 0, 0, G_OPTION_ARG_STRING_ARRAY, &flags->only, "Only cases whose name has one of these", "TEXT[,TEXT]"},
-        {"skip", 0, 0, G_OPTION_ARG_STRING_ARRAY, &flags->skip, "Leave out such cases", "TEXT[,TEXT]"},
+        {"host", 0, 0, G_OPTION_ARG_STRING, &flags->host,
+         "Only bare-metal, vm, wsl1, wsl2 or unknown", "KIND"},
+        {"only", 0, 0, G_OPTION_ARG_STRING_ARRAY, &flags->only,
+         "Only cases whose name has one of these", "TEXT[,TEXT]"},
+        {"skip", 0, 0, G_OPTION_ARG_STRING_ARRAY, &flags->skip, "Leave out such cases",
+         "TEXT[,TEXT]"},
         RULE_OPTIONS(&flags->rule),
         {"trust-single-run", 0, 0, G_OPTION_ARG_NONE, &flags->trust_single_run,
          "One run of the newest driver needs no second to confirm it", NULL},
@@ -59,7 +65,8 @@ const GOptionEntry *history_flags_table(HistoryFlags *flags)
 
 void history_flags_clear(HistoryFlags *flags)
 {
-    char *const texts[] = {flags->format, flags->output, flags->gpu, flags->host, flags->from, flags->to};
+    char *const texts[] = {flags->format, flags->output, flags->gpu,
+                           flags->host,   flags->from,   flags->to};
 
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
@@ -77,10 +84,12 @@ static bool check_versions(const HistoryFlags *flags, bool pair, GError **error)
 
     for (size_t i = 0; i < G_N_ELEMENTS(versions); i++)
         if (versions[i] && !driver_version_parse(versions[i], &parsed))
-            return error_set(error, RUNNER_ERROR_INPUT, "%s is '%s'; use a driver version such as 580.65.06",
+            return error_set(error, RUNNER_ERROR_INPUT,
+                             "%s is '%s'; use a driver version such as 580.65.06",
                              i ? "--to" : "--from", versions[i]);
     if (flags->from && flags->to && driver_version_compare(flags->from, flags->to) >= !pair)
-        return error_set(error, RUNNER_ERROR_INPUT, "--from %s must be older than --to %s", flags->from, flags->to);
+        return error_set(error, RUNNER_ERROR_INPUT, "--from %s must be older than --to %s",
+                         flags->from, flags->to);
     return true;
 }
 
@@ -90,7 +99,8 @@ static bool explain_missing_pair(const HistoryFlags *flags, GError **error)
     const char *last = NULL;
 
     for (unsigned i = 0; i < flags->history->runs->len; i++) {
-        const char *driver = ((const HistoryRun *)g_ptr_array_index(flags->history->runs, i))->driver;
+        const char *driver =
+            ((const HistoryRun *)g_ptr_array_index(flags->history->runs, i))->driver;
         if (driver && driver != last)
             g_string_append_printf(known, "%s%s", last ? ", " : "; there are: ", driver);
         last = driver;
@@ -109,7 +119,8 @@ bool history_flags_judge(Cli *cli, HistoryFlags *flags, bool as_pair, GError **e
     int host = flags->host ? cli_choice("host kind", g_strstrip(flags->host), hosts, error) : 0;
     RegressOptions options;
 
-    if (host < 0 || !check_versions(flags, pair, error) || !rule_flags_read(cli, &flags->rule, &options, error))
+    if (host < 0 || !check_versions(flags, pair, error) ||
+        !rule_flags_read(cli, &flags->rule, &options, error))
         return false;
     const HistoryFilter filter = {
         .gpu = flags->gpu ? g_strstrip(flags->gpu) : NULL,
@@ -129,13 +140,20 @@ bool history_flags_judge(Cli *cli, HistoryFlags *flags, bool as_pair, GError **e
     flags->regressions = regress(flags->history, &options);
     if (pair && flags->regressions->compared == 0)
         return explain_missing_pair(flags, error);
-    if (flags->history->series->len == 0 && (filter.gpu || filter.host || only || flags->from || flags->to))
+    if (flags->history->series->len == 0 &&
+        (filter.gpu || filter.host || only || flags->from || flags->to))
         return error_set(error, RUNNER_ERROR_NOT_FOUND,
                          "no stored run matches these flags; 'runner history' shows what there is");
     return true;
 }
 
-typedef enum { FORMAT_TEXT, FORMAT_JSON, FORMAT_MARKDOWN, FORMAT_HTML, FORMAT_JUNIT } Format;
+typedef enum {
+    FORMAT_TEXT,
+    FORMAT_JSON,
+    FORMAT_MARKDOWN,
+    FORMAT_HTML,
+    FORMAT_JUNIT
+} Format;
 
 static int choose_format(const HistoryFlags *flags, GError **error)
 {
@@ -143,14 +161,16 @@ static int choose_format(const HistoryFlags *flags, GError **error)
     static const char *const extensions[] = {NULL, ".json", ".md", ".html", ".xml"};
     g_autofree char *file = g_ascii_strdown(text_or(flags->output, ""), -1);
     int format = flags->format ? cli_choice("format", flags->format, names, error)
-                 : flags->json ? FORMAT_JSON : FORMAT_TEXT;
+                 : flags->json ? FORMAT_JSON
+                               : FORMAT_TEXT;
 
     for (int i = FORMAT_JSON; i <= FORMAT_JUNIT && !flags->format && !flags->json; i++)
         format = g_str_has_suffix(file, extensions[i]) ? i : format;
     if (format >= 0 && flags->json && format != FORMAT_JSON)
         error_set(error, RUNNER_ERROR_INPUT, "choose one of --json and --format %s", names[format]);
     else if (format == FORMAT_TEXT && flags->output)
-        error_set(error, RUNNER_ERROR_INPUT, "for a file, choose --format json, markdown, html or junit");
+        error_set(error, RUNNER_ERROR_INPUT,
+                  "for a file, choose --format json, markdown, html or junit");
     else
         return format;
     return -1;
@@ -176,7 +196,8 @@ bool history_flags_write(const HistoryFlags *flags, HistoryWriters writers, GErr
     }
     g_autoptr(GString) text = format == FORMAT_JSON       ? write_json(regressions, writers)
                               : format == FORMAT_MARKDOWN ? history_markdown(regressions)
-                              : format == FORMAT_HTML     ? history_html(regressions)
-                                                          : history_junit(regressions, flags->any_cause);
+                              : format == FORMAT_HTML
+                                  ? history_html(regressions)
+                                  : history_junit(regressions, flags->any_cause);
     return output_document(flags->output, text->str, text->len, error);
 }

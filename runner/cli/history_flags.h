@@ -10,13 +10,21 @@ typedef struct {
 } RuleFlags;
 
 #define RULE_OPTIONS(flags)                                                                        \
-    {"min-effect", 0, 0, G_OPTION_ARG_STRING, &(flags)->min_effect,                                \
-     "Smaller changes do not count (default: 2)", "PERCENT"},                                      \
-    {"error-rate", 0, 0, G_OPTION_ARG_STRING, &(flags)->error_rate,                                \
-     "The share of unchanged histories that may get a verdict (default: 1)", "PERCENT"}
+    {"min-effect",                                                                                 \
+     0,                                                                                            \
+     0,                                                                                            \
+     G_OPTION_ARG_STRING,                                                                          \
+     &(flags)->min_effect,                                                                         \
+     "Smaller changes do not count (default: 2)",                                                  \
+     "PERCENT"},                                                                                   \
+    {                                                                                              \
+        "error-rate", 0, 0, G_OPTION_ARG_STRING, &(flags)->error_rate,                             \
+            "The share of unchanged histories that may get a verdict (default: 1)", "PERCENT"      \
+    }
 
 /* A flag that is not given comes from [regress] in config.ini, or else has its default. */
-bool rule_flags_read(const Cli *cli, const RuleFlags *flags, RegressOptions *options, GError **error);
+bool rule_flags_read(const Cli *cli, const RuleFlags *flags, RegressOptions *options,
+                     GError **error);
 void rule_flags_clear(RuleFlags *flags);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RuleFlags, rule_flags_clear)
 

@@ -32,7 +32,8 @@ static void add_row(Table *table, const Finding *finding)
 
     table_cell(table, finding_style(finding), "%s", finding_outcome_name(finding));
     table_cell(table, STYLE_PLAIN, "%s", finding_size_text(finding).text);
-    table_cell(table, STYLE_PLAIN, "%s", level_name(series_level_at(finding->series, finding->first_bad)));
+    table_cell(table, STYLE_PLAIN, "%s",
+               level_name(series_level_at(finding->series, finding->first_bad)));
     if (finding->runs_needed)
         table_cell(table, STYLE_PLAIN, "%u%s%s", finding->runs_needed,
                    finding->runs_needed == MOST_RUNS_NEEDED ? "+" : "",
@@ -50,7 +51,8 @@ void print_regressions(const Regressions *regressions)
     g_autofree char *summary = regressions_summary(regressions);
     unsigned in_full = 0, in_brief = 0, assumed = 0;
 
-    table_heading(table, (const char *[]){"Verdict", "Change", "At", "Runs needed", "Case", "Device"});
+    table_heading(table,
+                  (const char *[]){"Verdict", "Change", "At", "Runs needed", "Case", "Device"});
     for (unsigned i = 0; i < regressions->findings->len; i++) {
         const Finding *finding = g_ptr_array_index(regressions->findings, i);
         bool slight = finding_is_slight(finding, regressions->options.min_effect_percent);
@@ -68,8 +70,9 @@ void print_regressions(const Regressions *regressions)
         print_text("\n");
     }
     if (assumed > 0)
-        print_wrapped(STYLE_WARNING, "", "Weak evidence: nothing was repeated, so the noise between runs "
-                                         "is assumed. 'runner calibrate' measures it.");
+        print_wrapped(STYLE_WARNING, "",
+                      "Weak evidence: nothing was repeated, so the noise between runs "
+                      "is assumed. 'runner calibrate' measures it.");
     print_wrapped(STYLE_BOLD, "", summary);
 }
 

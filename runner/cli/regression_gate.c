@@ -57,7 +57,9 @@ bool regression_gate(Cli *cli, const GPtrArray *runs, bool stdout_is_taken, GErr
         if (driver_version_compare(driver, filter.newest) > 0)
             filter.newest = driver;
     }
-    ResultDb *db = rule_flags_read(cli, &(RuleFlags){0}, &options, error) ? cli_db(cli, RESULTDB_READ, error) : NULL;
+    ResultDb *db = rule_flags_read(cli, &(RuleFlags){0}, &options, error)
+                       ? cli_db(cli, RESULTDB_READ, error)
+                       : NULL;
     g_autoptr(History) history = db ? resultdb_history(db, &filter, error) : NULL;
     if (!history)
         return false;

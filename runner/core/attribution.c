@@ -58,7 +58,8 @@ static bool cell_has(const Evidence *evidence, const Cell *cell, unsigned condit
 {
     for (unsigned i = cell->first; i < cell->end; i++)
         if (history_condition(evidence->judge->history,
-                              judge_source(evidence->judge, evidence->track, i), condition) == value)
+                              judge_source(evidence->judge, evidence->track, i),
+                              condition) == value)
             return true;
     return false;
 }
@@ -71,8 +72,10 @@ static void compare_condition(const Evidence *evidence, unsigned condition, Find
     unsigned changed = 0;
 
     for (const CellPair *pair = evidence->pairs; pair < evidence->pairs + evidence->count; pair++) {
-        const char *before = history_condition(history, edge_of(evidence, pair->before, true), condition);
-        const char *after = history_condition(history, edge_of(evidence, pair->after, false), condition);
+        const char *before =
+            history_condition(history, edge_of(evidence, pair->before, true), condition);
+        const char *after =
+            history_condition(history, edge_of(evidence, pair->after, false), condition);
         if (!before || !after || cell_has(evidence, pair->after, condition, before) ||
             cell_has(evidence, pair->before, condition, after))
             continue;
@@ -131,7 +134,8 @@ void attribute_pairs(const Judge *judge, const Track *track, const GArray *pairs
     const CellPair *closest = evidence.pairs;
 
     for (const CellPair *pair = closest; pair < evidence.pairs + evidence.count; pair++)
-        if (pair->after->level - pair->before->level < closest->after->level - closest->before->level)
+        if (pair->after->level - pair->before->level <
+            closest->after->level - closest->before->level)
             closest = pair;
     finding->before = edge_of(&evidence, closest->before, true);
     finding->after = edge_of(&evidence, closest->after, false);

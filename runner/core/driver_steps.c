@@ -49,13 +49,15 @@ static void doubt_single_runs(const Search *search, Finding *finding, const Cont
     bool lone_before = contrast->n_before == 1, lone_after = contrast->n_after == 1;
 
     if (lone_after && !alone && after.end < search->judge->track->level_count)
-        lone_after = !is_borne_out(search, before, steps_stretch(steps, steps_stretch_of(steps, after.end)),
-                                   contrast->difference);
+        lone_after =
+            !is_borne_out(search, before, steps_stretch(steps, steps_stretch_of(steps, after.end)),
+                          contrast->difference);
     else if (lone_after)
         lone_after = !options->trust_single_run && !is_return(search, finding);
     if (lone_before && !alone && before.first > 0)
-        lone_before = !is_borne_out(search, steps_stretch(steps, steps_stretch_of(steps, before.first - 1)),
-                                    after, contrast->difference);
+        lone_before =
+            !is_borne_out(search, steps_stretch(steps, steps_stretch_of(steps, before.first - 1)),
+                          after, contrast->difference);
     else if (lone_before)
         lone_before = student_two_sided_p(contrast->difference / contrast->se,
                                           fmin(contrast->df, lone_run_df)) > search->rule.alpha;
@@ -131,16 +133,19 @@ static bool could_be_large(const Search *search, const Contrast *contrast)
 /* Reports a border that the search did not keep, if it looks large or could hide a large change. */
 static bool report_doubt(const Search *search, unsigned level, bool even_if_small)
 {
-    Search split = {search->judge, search->rule, {g_array_copy(search->steps.starts), 0}, search->noise};
+    Search split = {
+        search->judge, search->rule, {g_array_copy(search->steps.starts), 0}, search->noise};
     g_autoptr(GArray) starts = split.steps.starts;
 
     if (!steps_split(&split.steps, level))
         return false;
     unsigned index = steps_stretch_of(&split.steps, level);
-    Window before = steps_stretch(&split.steps, index - 1), after = steps_stretch(&split.steps, index);
+    Window before = steps_stretch(&split.steps, index - 1),
+           after = steps_stretch(&split.steps, index);
     split.noise = steps_noise(&split.steps, split.judge->track, &split.judge->prior);
     Contrast contrast = compare(&split, before, after);
-    bool large = step_size(split.rule, contrast.difference) >= 1 && (split.rule.rise > 0 || contrast.p < 0.05);
+    bool large = step_size(split.rule, contrast.difference) >= 1 &&
+                 (split.rule.rise > 0 || contrast.p < 0.05);
     if (!large && !(even_if_small && could_be_large(&split, &contrast)))
         return false;
     report(&split, before, after, &contrast);
@@ -174,7 +179,8 @@ static void report_last_spike(const Search *search)
             g_autoptr(GArray) pairs = g_array_new(FALSE, FALSE, sizeof(CellPair));
             g_array_append_vals(pairs, &(CellPair){cell, cell}, 1);
             contrast.n_before = cell->n;
-            Finding *finding = judge_pairs(judge, judge->track, CAUSE_DRIVER, pairs, &contrast, search->rule);
+            Finding *finding =
+                judge_pairs(judge, judge->track, CAUSE_DRIVER, pairs, &contrast, search->rule);
             finding->after = series_measurement_at(judge->series, last);
             finding->follows_clock = false;
             finding->doubt = DOUBT_NONE;
@@ -225,7 +231,8 @@ void find_driver_steps(Judge *judge, double alpha, SeriesVerdict *verdict)
         report_pair(&search);
     else
         report_steps(&search);
-    verdict->noise_percent = 100 * sqrt(fmax(search.noise.least, spread_variance(search.noise.runs)));
+    verdict->noise_percent =
+        100 * sqrt(fmax(search.noise.least, spread_variance(search.noise.runs)));
     verdict->noise_df = search.noise.runs.df;
     verdict->noise_assumed = search.noise.runs.df < NOISE_ASSUMED_DF + 1;
     steps_clear(&search.steps);

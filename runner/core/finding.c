@@ -56,7 +56,8 @@ bool finding_stands(const Finding *finding)
 
 bool finding_is_slight(const Finding *finding, double min_effect_percent)
 {
-    return finding->verdict == FINDING_INCONCLUSIVE && fabs(finding->change_percent) < min_effect_percent;
+    return finding->verdict == FINDING_INCONCLUSIVE &&
+           fabs(finding->change_percent) < min_effect_percent;
 }
 
 static int rank(const Finding *finding)
@@ -149,7 +150,8 @@ static void describe_size(const Finding *finding, GStrvBuilder *sentences)
                  text_rounded(finding->value_before).text, text_rounded(finding->value_after).text,
                  finding->series->c->scale, percent_text(finding->change_percent).text,
                  percent_text(finding->low_percent).text, percent_text(finding->high_percent).text,
-                 finding->runs_before, finding->runs_after, finding->machines ? "runs" : "machines");
+                 finding->runs_before, finding->runs_after,
+                 finding->machines ? "runs" : "machines");
 }
 
 static void describe_place(const Finding *finding, GStrvBuilder *sentences)
@@ -164,12 +166,15 @@ static void describe_place(const Finding *finding, GStrvBuilder *sentences)
     else if (finding->last_good != finding->first_bad)
         add_sentence(sentences, "Between drivers %s and %s.", before, after);
     if (finding->recovered_in >= 0)
-        add_sentence(sentences, "Recovered in %s.", version_at(finding, (unsigned)finding->recovered_in));
+        add_sentence(sentences, "Recovered in %s.",
+                     version_at(finding, (unsigned)finding->recovered_in));
     if (finding->gradual)
         add_sentence(sentences, "It built up over several versions.");
     if (finding->cause == CAUSE_MACHINE && finding->last_good != finding->first_bad)
-        add_sentence(sentences, "Only on %s: other machines took that driver without it, so look at "
-                                "the machine.", text_or(finding->after->run->machine_name, "one machine"));
+        add_sentence(sentences,
+                     "Only on %s: other machines took that driver without it, so look at "
+                     "the machine.",
+                     text_or(finding->after->run->machine_name, "one machine"));
     else if (finding->cause == CAUSE_MACHINE && finding->after->run->machine_name)
         add_sentence(sentences, "On %s.", finding->after->run->machine_name);
     else if (finding->cause == CAUSE_DRIVER && finding->machines > 1)
@@ -199,11 +204,14 @@ static void describe_changes(const Finding *finding, GStrvBuilder *sentences)
 static void describe_doubt(const Finding *finding, GStrvBuilder *sentences)
 {
     bool both = finding->rerun_before && finding->rerun_after;
-    const char *which = version_at(finding, finding->rerun_after ? finding->first_bad : finding->last_good);
+    const char *which =
+        version_at(finding, finding->rerun_after ? finding->first_bad : finding->last_good);
 
     if (finding->noise_assumed)
-        add_sentence(sentences, "Weak evidence: nothing was repeated, so the noise between runs is "
-                                "assumed to be %g%%.", 100 * NOISE_ASSUMED_SD);
+        add_sentence(sentences,
+                     "Weak evidence: nothing was repeated, so the noise between runs is "
+                     "assumed to be %g%%.",
+                     100 * NOISE_ASSUMED_SD);
     if (finding->doubt == DOUBT_NONE)
         return;
     if (finding->doubt == DOUBT_OTHER_MACHINE) {
@@ -215,9 +223,10 @@ static void describe_doubt(const Finding *finding, GStrvBuilder *sentences)
     else if (both)
         which = "each driver";
     add_sentence(sentences, "%s: %s%u more %s of %s would settle it.",
-                 finding->doubt == DOUBT_NOISE ? "Within the noise" : "Unconfirmed, as one run can be a spike",
-                 finding->runs_needed == MOST_RUNS_NEEDED ? "no fewer than " : "", finding->runs_needed,
-                 finding->runs_needed == 1 ? "run" : "runs", which);
+                 finding->doubt == DOUBT_NOISE ? "Within the noise"
+                                               : "Unconfirmed, as one run can be a spike",
+                 finding->runs_needed == MOST_RUNS_NEEDED ? "no fewer than " : "",
+                 finding->runs_needed, finding->runs_needed == 1 ? "run" : "runs", which);
 }
 
 char **finding_sentences(const Finding *finding)

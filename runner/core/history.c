@@ -128,17 +128,20 @@ const char *const *history_identity_keys(void)
     return keys;
 }
 
-/* Without the speed that some tools append: it changes from boot to boot. */
-static char *cpu_model(const Facts *system)
+/* A part's name, without the speed or the firmware version that some tools append. */
+static char *model_of(const Facts *system, const char *key)
 {
-    const char *cpu = text_or(facts_get(system, SYSTEM_CPU), "");
+    char *name = g_strdup(text_or(facts_get(system, key), "")), *bracket = strstr(name, " (");
 
-    return g_strstrip(g_strndup(cpu, strcspn(cpu, "@")));
+    name[strcspn(name, "@")] = '\0';
+    if (bracket)
+        *bracket = '\0';
+    return g_strstrip(name);
 }
 
 static const Platform *find_platform(History *history, const Facts *system)
 {
-    g_autofree char *cpu = cpu_model(system);
+    g_autofree char *cpu = model_of(system, SYSTEM_CPU);
     const char *gpu = facts_get(system, SYSTEM_GPU);
     Platform platform = {
         .gpu = keep_text(history, gpu),
@@ -162,9 +165,9 @@ static void identify_machine(History *history, HistoryRun *run, const Facts *sys
     GHashTable *machines = history->index->machines;
     const char *card = facts_get(system, SYSTEM_GPU_UUID);
     const char *host = facts_get(system, SYSTEM_HOST_NAME);
-    const char *board = facts_get(system, SYSTEM_BOARD);
-    g_autofree char *cpu = cpu_model(system);
-    g_autofree char *parts = g_strconcat(cpu, *cpu && board ? ", " : "", board, NULL);
+    g_autofree char *board = model_of(system, SYSTEM_BOARD);
+    g_autofree char *cpu = model_of(system, SYSTEM_CPU);
+    g_autofree char *parts = g_strconcat(cpu, *cpu && *board ? ", " : "", board, NULL);
     const char *identity =
         text_or(card, text_or(facts_get(system, SYSTEM_MACHINE_ID), text_or(host, parts)));
 

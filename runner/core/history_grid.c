@@ -57,7 +57,8 @@ ShortText level_value_text(const LevelSummary *summary)
     return summary->runs ? (ShortText){"pass"} : (ShortText){"fails"};
 }
 
-GPtrArray *history_describe_left_out(const History *history, const Platform *platform, unsigned most)
+GPtrArray *history_describe_left_out(const History *history, const Platform *platform,
+                                     unsigned most)
 {
     GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
     unsigned count = 0;

@@ -23,4 +23,5 @@ LevelSummary grid_cell(const Grid *grid, const SeriesVerdict *verdict, unsigned 
 ShortText level_value_text(const LevelSummary *summary);
 
 /* A line for each of the platform's newest runs that are partial or excluded, with the reason. */
-GPtrArray *history_describe_left_out(const History *history, const Platform *platform, unsigned most);
+GPtrArray *history_describe_left_out(const History *history, const Platform *platform,
+                                     unsigned most);

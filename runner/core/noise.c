@@ -111,7 +111,7 @@ static double rough_variance(const Track *track)
     if (distances->len < ENOUGH_REPEATS)
         add_move_distances(track, distances);
     Spread spread = {NOISE_ASSUMED_DF * square(NOISE_ASSUMED_SD), NOISE_ASSUMED_DF};
-    if (distances->len >= FEWEST_MOVES) {
+    if (distances->len > 1) {
         double sd = stats_median((double *)distances->data, distances->len) / median_per_sd;
         spread = spread_sum(spread, (Spread){distances->len * square(sd), distances->len});
     }

@@ -85,12 +85,14 @@ static void mark_setups(const Judge *judge, const Track *track, Window before, W
                 continue;
             sides[cell->block] |= cell->level < after.first ? 1U : 2U;
             if (sides[cell->block] == 3)
-                matters[setup_number(judge, setups, track_observation_at(track, cell->first))] = true;
+                matters[setup_number(judge, setups, track_observation_at(track, cell->first))] =
+                    true;
         }
     }
 }
 
-/* Gives a machine a block for each setup that matters. Any other setup stays with the one before. */
+/* Gives a machine a block for each setup that matters. Any other setup stays with the one before.
+ */
 static void split_by_setup(Judge *judge, GHashTable *setups, const bool *matters)
 {
     Track *track = judge->track;
@@ -137,7 +139,8 @@ void find_setup_changes(Judge *judge)
     g_autoptr(Track) track = track_of_setups(judge, setups);
     g_autofree bool *matters = g_new0(bool, (size_t)g_hash_table_size(setups) + 1);
     Noise prior = noise_prior(track, (Spread){0}, &(SharedNoise){0});
-    unsigned tests = MAX(track->level_count, judge->series->levels->len + 1) - judge->series->levels->len;
+    unsigned tests =
+        MAX(track->level_count, judge->series->levels->len + 1) - judge->series->levels->len;
     StepRule rule = judge_rule(judge, judge->side_alpha / tests);
 
     prior.machines = (Spread){0};
@@ -156,14 +159,16 @@ static Contrast contrast_with_peers(const Move *move, Spread noise, double least
 {
     double before = move->before->n, after = move->after->n;
     double own = fmax(least, spread_variance(noise)) / move->weight;
-    double excess = move->before->excess / (before * before) + move->after->excess / (after * after);
+    double excess =
+        move->before->excess / (before * before) + move->after->excess / (after * after);
     double apart = move->difference - move->typical;
 
     return (Contrast){
         .difference = move->difference,
         .se = sqrt(own + excess),
         .df = noise.df,
-        .p = student_two_sided_p(apart / sqrt(own * move->peers / (move->peers - 1) + excess), noise.df),
+        .p = student_two_sided_p(apart / sqrt(own * move->peers / (move->peers - 1) + excess),
+                                 noise.df),
         .before = move->before->mean,
         .n_before = move->before->n,
         .n_after = move->after->n,
@@ -242,7 +247,8 @@ static int level_of_return(const Judge *judge, const Finding *finding)
         const Level *range = series_level_at(judge->series, level);
         for (unsigned i = range->first; i < range->end; i++) {
             const Measurement *later = series_measurement_at(judge->series, i);
-            if (!measurement_is_scored(later) || later->run->machine != finding->after->run->machine)
+            if (!measurement_is_scored(later) ||
+                later->run->machine != finding->after->run->machine)
                 continue;
             bool back = later->build == finding->before->build &&
                         later->run->setup == finding->before->run->setup;

@@ -134,8 +134,8 @@ static unsigned count_tests(const Series *series, const RegressOptions *options)
     return MAX(count_levels_in_use(series), 1) - 1;
 }
 
-static SeriesVerdict judge_series(const Regressions *regressions, unsigned index, const SharedNoise *shared,
-                                  double alpha)
+static SeriesVerdict judge_series(const Regressions *regressions, unsigned index,
+                                  const SharedNoise *shared, double alpha)
 {
     Judge judge;
     Spread own = judge_begin(&judge, regressions, index);
@@ -285,7 +285,8 @@ char *regressions_summary(const Regressions *regressions)
     }
     GString *text = g_string_new(standing ? NULL : "No driver regression stands");
     if (standing)
-        g_string_printf(text, "%u %s", standing, standing == 1 ? "regression stands" : "regressions stand");
+        g_string_printf(text, "%u %s", standing,
+                        standing == 1 ? "regression stands" : "regressions stand");
     append_count(text, counts[FINDING_REGRESSION] - standing, "was recovered", "were recovered");
     append_count(text, counts[FINDING_IMPROVEMENT], "improvement", "improvements");
     append_count(text, counts[FINDING_INCONCLUSIVE], "is inconclusive", "are inconclusive");
@@ -306,8 +307,9 @@ const Finding *verdict_gravest(const SeriesVerdict *verdict)
 
 bool verdict_is_spike(const SeriesVerdict *verdict, unsigned measurement)
 {
-    return verdict->spikes->len > 0 && bsearch(&measurement, verdict->spikes->data, verdict->spikes->len,
-                                               sizeof measurement, compare_unsigned);
+    return verdict->spikes->len > 0 &&
+           bsearch(&measurement, verdict->spikes->data, verdict->spikes->len, sizeof measurement,
+                   compare_unsigned);
 }
 
 LevelSummary verdict_level(const SeriesVerdict *verdict, unsigned level)
@@ -341,8 +343,8 @@ LevelSummary verdict_level(const SeriesVerdict *verdict, unsigned level)
         if (finding->first_bad == level &&
             (!summary.finding || finding_compare(finding, summary.finding) < 0))
             summary.finding = finding;
-        summary.regressed |= finding->verdict == FINDING_REGRESSION && finding->cause == CAUSE_DRIVER &&
-                             finding->first_bad <= level &&
+        summary.regressed |= finding->verdict == FINDING_REGRESSION &&
+                             finding->cause == CAUSE_DRIVER && finding->first_bad <= level &&
                              (finding->recovered_in < 0 || (int)level < finding->recovered_in);
     }
     return summary;

@@ -99,7 +99,8 @@ static Cell gather_cell(const Track *track, unsigned first)
         double distance = run->y - cell.mean;
         cell.mean += distance / ++cell.n;
         cell.squares += distance * (run->y - cell.mean);
-        cell.excess += disturbed_factor * fmax(0, run->trial_variance - track->usual_trial_variance);
+        cell.excess +=
+            disturbed_factor * fmax(0, run->trial_variance - track->usual_trial_variance);
     }
     if (cell.n > 1 && cell.squares / (cell.n - 1) > unusual_scatter * usual)
         cell.excess = fmax(cell.excess, cell.n * (cell.squares / (cell.n - 1) - usual));
@@ -110,7 +111,6 @@ void track_index(Track *track)
 {
     unsigned blocks = renumber_blocks(track);
 
-    
     g_array_sort(track->observations, compare_observations);
     g_array_set_size(track->cells, 0);
     for (unsigned first = 0; first < track->observations->len;) {
@@ -207,7 +207,8 @@ static Contrast compare_pairs(const struct TrackWork *work, const Noise *noise)
         weights += weight;
         mean += distance * weight / weights;
         disagreement += weight * distance * (difference - mean);
-        excess += weight * weight * (excess_variance(before, difference) + excess_variance(after, -difference));
+        excess += weight * weight *
+                  (excess_variance(before, difference) + excess_variance(after, -difference));
         contrast.before += (before->mean - contrast.before) * weight / weights;
         contrast.n_before += before->n;
         contrast.n_after += after->n;

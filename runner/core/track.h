@@ -21,7 +21,7 @@ typedef struct {
     unsigned level, block, n;
     unsigned first, end; /* in Track.observations, with the spikes between them */
     double mean, squares;
-    double excess; /* what unusually noisy runs add to the variance of its sum */
+    double excess;               /* what unusually noisy runs add to the variance of its sum */
     double spike_down, spike_up; /* the distance of its furthest spike each way */
 } Cell;
 
@@ -46,9 +46,9 @@ typedef struct {
 } Spikes;
 
 typedef struct {
-    Spread runs;        /* between runs of one block */
-    Spread machines;    /* between blocks; without degrees of freedom they are never compared */
-    double least;       /* runs cannot differ less than their trials imply */
+    Spread runs;     /* between runs of one block */
+    Spread machines; /* between blocks; without degrees of freedom they are never compared */
+    double least;    /* runs cannot differ less than their trials imply */
     Spikes spikes;
 } Noise;
 

@@ -54,13 +54,15 @@ static void want(GPtrArray *uuids, const Measurement *measurement)
 /* The finding's own run, and others of its machine under that driver. */
 static void want_side(GPtrArray *uuids, const Series *series, const Measurement *chosen)
 {
-    const Level *level = series_level_at(series, (unsigned)series_find_level(series, chosen->run->driver));
+    const Level *level =
+        series_level_at(series, (unsigned)series_find_level(series, chosen->run->driver));
     unsigned count = 1;
 
     want(uuids, chosen);
     for (unsigned i = level->first; i < level->end && count < RUNS_A_SIDE; i++) {
         const Measurement *other = series_measurement_at(series, i);
-        if (other != chosen && other->run->machine == chosen->run->machine && !other->run->left_out) {
+        if (other != chosen && other->run->machine == chosen->run->machine &&
+            !other->run->left_out) {
             want(uuids, other);
             count++;
         }
@@ -85,7 +87,8 @@ static bool has_regressed(const Case *c, void *data)
     CaseSpec spec = case_spec(c);
 
     for (unsigned i = 0; i < bundle->findings->len; i++) {
-        const Case *regressed = ((const Finding *)g_ptr_array_index(bundle->findings, i))->series->c;
+        const Case *regressed =
+            ((const Finding *)g_ptr_array_index(bundle->findings, i))->series->c;
         spec.scale = regressed->scale; /* its series may have converted it */
         g_autofree char *key = case_key(&spec);
         if (g_str_equal(key, regressed->key))
@@ -105,7 +108,8 @@ static bool has_profile(const Result *result, const char *profile)
 void bundle_add_run(Bundle *bundle, Result *run)
 {
     Run *only = result_run_at(run, 0);
-    g_autofree char *driver = g_strndup(text_or(facts_get(&only->system, SYSTEM_DRIVER), "run"), 32);
+    g_autofree char *driver =
+        g_strndup(text_or(facts_get(&only->system, SYSTEM_DRIVER), "run"), 32);
     g_autofree char *label = NULL;
 
     /* The label is also the name of its folder. */
@@ -133,8 +137,9 @@ static void describe_finding(GString *text, const Bundle *bundle, const Finding 
     g_string_append_printf(text, "%s\n", headline);
     for (char **sentence = sentences; *sentence; sentence++)
         g_string_append_printf(text, "  %s\n", *sentence);
-    g_string_append_printf(text, "  Profile: %s %s\n  Good: %s/\n  Bad: %s/\n", finding->series->c->profile,
-                           finding->series->c->arguments, good->label, bad->label);
+    g_string_append_printf(text, "  Profile: %s %s\n  Good: %s/\n  Bad: %s/\n",
+                           finding->series->c->profile, finding->series->c->arguments, good->label,
+                           bad->label);
     if (command)
         g_string_append_printf(text, "  Measured with: %s\n", command);
     g_string_append_c(text, '\n');
@@ -146,13 +151,15 @@ static GString *make_readme(const Bundle *bundle)
 
     for (unsigned i = 0; i < bundle->findings->len; i++)
         describe_finding(text, bundle, g_ptr_array_index(bundle->findings, i));
-    g_string_append(text,
+    g_string_append(
+        text,
         "To reproduce it, run the first command three times under each driver, then the second:\n"
         "  runner benchmark ./result.json --name reproduction\n"
         "  runner regress\n\n"
         "Files:\n"
         "  findings.json          the above, as 'runner regress --json' prints it\n"
-        "  result.json            the runs, with the cases that regressed, their builds and GPU readings\n"
+        "  result.json            the runs, with the cases that regressed, their builds and GPU "
+        "readings\n"
         "  samples.csv            every trial's score\n"
         "  driver-*/system.json   each run's system snapshot\n"
         "  driver-*/trial-*.log   each trial's output, if the run kept it\n");
@@ -202,7 +209,8 @@ static bool add_run_folder(struct archive *archive, const Run *run)
         size_t size;
         const void *data = g_bytes_get_data(trial->log, &size);
         g_autoptr(GBytes) log = gzip_expand(data, size, LIMIT_LOG_BYTES, NULL);
-        g_autofree char *name = g_strdup_printf("%s/trial-%u.log%s", run->label, trial->sequence, log ? "" : ".gz");
+        g_autofree char *name =
+            g_strdup_printf("%s/trial-%u.log%s", run->label, trial->sequence, log ? "" : ".gz");
         data = g_bytes_get_data(log ? log : trial->log, &size); /* a damaged one goes as it is */
         added = add_file(archive, name, data, size);
     }
@@ -215,17 +223,19 @@ static bool add_contents(struct archive *archive, const Bundle *bundle)
 
     for (unsigned i = 0; i < bundle->findings->len; i++)
         json_array_append_new(findings, finding_to_json(g_ptr_array_index(bundle->findings, i)));
-    bool added = add_json(archive, "findings.json",
-                          json_pack("{si so}", "format", JSON_FORMAT_VERSION, "findings", findings)) &&
-                 add_text(archive, "README.txt", make_readme(bundle)) &&
-                 add_json(archive, "result.json", result_to_json(bundle->result)) &&
-                 add_text(archive, "samples.csv", result_to_raw_csv(bundle->result));
+    bool added =
+        add_json(archive, "findings.json",
+                 json_pack("{si so}", "format", JSON_FORMAT_VERSION, "findings", findings)) &&
+        add_text(archive, "README.txt", make_readme(bundle)) &&
+        add_json(archive, "result.json", result_to_json(bundle->result)) &&
+        add_text(archive, "samples.csv", result_to_raw_csv(bundle->result));
     for (unsigned i = 0; i < bundle->result->runs->len && added; i++)
         added = add_run_folder(archive, result_run_at(bundle->result, i));
     return added;
 }
 
-static la_ssize_t collect(struct archive *archive G_GNUC_UNUSED, void *packed, const void *data, size_t size)
+static la_ssize_t collect(struct archive *archive G_GNUC_UNUSED, void *packed, const void *data,
+                          size_t size)
 {
     g_string_append_len(packed, data, (gssize)size);
     return (la_ssize_t)size;
@@ -236,10 +246,11 @@ GString *bundle_pack(const Bundle *bundle, const char *file_name, GError **error
     g_autoptr(GString) packed = g_string_new(NULL);
     g_autofree char *lower = g_ascii_strdown(file_name, -1);
     struct archive *archive = archive_write_new();
-    bool done = archive_write_set_format_filter_by_ext_def(archive, lower, ".tar.gz") == ARCHIVE_OK &&
-                archive_write_set_bytes_in_last_block(archive, 1) == ARCHIVE_OK &&
-                archive_write_open(archive, packed, NULL, collect, NULL) == ARCHIVE_OK &&
-                add_contents(archive, bundle) && archive_write_close(archive) == ARCHIVE_OK;
+    bool done =
+        archive_write_set_format_filter_by_ext_def(archive, lower, ".tar.gz") == ARCHIVE_OK &&
+        archive_write_set_bytes_in_last_block(archive, 1) == ARCHIVE_OK &&
+        archive_write_open(archive, packed, NULL, collect, NULL) == ARCHIVE_OK &&
+        add_contents(archive, bundle) && archive_write_close(archive) == ARCHIVE_OK;
 
     if (!done)
         error_set(error, RUNNER_ERROR_FAILED, "cannot pack %s: %s", file_name,

@@ -23,7 +23,8 @@ static void set_count(json_t *object, const char *key, unsigned count)
 static void set_interval(json_t *object, double low, double high)
 {
     json_object_set_new(object, "ci95",
-                        isfinite(low) && isfinite(high) ? json_pack("[ff]", low, high) : json_null());
+                        isfinite(low) && isfinite(high) ? json_pack("[ff]", low, high)
+                                                        : json_null());
 }
 
 static json_t *series_identity(const Series *series)
@@ -63,10 +64,13 @@ static void set_doubt(json_t *object, const Finding *finding)
 {
     json_t *rerun = json_array();
 
-    if (finding->rerun_before && !(finding->rerun_after && finding->last_good == finding->first_bad))
-        json_array_append_new(rerun, json_text_or_null(driver_at(finding, (int)finding->last_good)));
+    if (finding->rerun_before &&
+        !(finding->rerun_after && finding->last_good == finding->first_bad))
+        json_array_append_new(rerun,
+                              json_text_or_null(driver_at(finding, (int)finding->last_good)));
     if (finding->rerun_after)
-        json_array_append_new(rerun, json_text_or_null(driver_at(finding, (int)finding->first_bad)));
+        json_array_append_new(rerun,
+                              json_text_or_null(driver_at(finding, (int)finding->first_bad)));
     set_text(object, "doubt", finding_doubt_name(finding));
     set_count(object, "runs_needed", finding->runs_needed);
     json_object_set_new(object, "rerun", rerun);
@@ -95,11 +99,19 @@ json_t *finding_to_json(const Finding *finding)
     set_text(object, "run_before", finding->before->run->uuid);
     set_text(object, "run_after", finding->after->run->uuid);
     set_count(object, "machines", finding->machines);
-    set_text(object, "machine", finding->cause == CAUSE_MACHINE ? finding->after->run->machine_name : NULL);
+    set_text(object, "machine",
+             finding->cause == CAUSE_MACHINE ? finding->after->run->machine_name : NULL);
     set_changes(object, finding);
     set_doubt(object, finding);
     set_text(object, "explanation", explanation);
     return object;
+}
+
+static void set_rule(json_t *document, const RegressOptions *options)
+{
+    set_count(document, "format", JSON_FORMAT_VERSION);
+    set_number(document, "min_effect_percent", options->min_effect_percent);
+    set_number(document, "error_rate_percent", options->error_rate_percent);
 }
 
 json_t *regressions_to_json(const Regressions *regressions)
@@ -108,11 +120,10 @@ json_t *regressions_to_json(const Regressions *regressions)
 
     for (unsigned i = 0; i < regressions->findings->len; i++) {
         const Finding *finding = g_ptr_array_index(regressions->findings, i);
-        json_array_append_new(finding->cause == CAUSE_DRIVER ? of_drivers : others, finding_to_json(finding));
+        json_array_append_new(finding->cause == CAUSE_DRIVER ? of_drivers : others,
+                              finding_to_json(finding));
     }
-    set_count(document, "format", JSON_FORMAT_VERSION);
-    set_number(document, "min_effect_percent", regressions->options.min_effect_percent);
-    set_number(document, "error_rate_percent", regressions->options.error_rate_percent);
+    set_rule(document, &regressions->options);
     set_count(document, "series_compared", regressions->compared);
     json_object_set_new(document, "findings", of_drivers);
     json_object_set_new(document, "other_changes", others);
@@ -129,7 +140,8 @@ static json_t *measurement_to_json(const SeriesVerdict *verdict, unsigned index)
     set_text(object, "machine", measurement->run->machine_name);
     set_number(object, "value", measurement->value);
     json_object_set_new(object, "failed", json_boolean(measurement->failed));
-    set_text(object, "left_out", verdict_is_spike(verdict, index) ? "spike" : measurement->run->left_out);
+    set_text(object, "left_out",
+             verdict_is_spike(verdict, index) ? "spike" : measurement->run->left_out);
     return object;
 }
 
@@ -163,5 +175,37 @@ json_t *history_to_json(const Regressions *regressions)
         json_array_append_new(all, object);
     }
     json_object_set_new(document, "series", all);
+    return document;
+}
+
+static json_t *case_noise_to_json(const CaseNoise *noise)
+{
+    json_t *object = series_identity(noise->series), *plans = json_array();
+
+    for (unsigned i = 0; i < CALIBRATION_PLANS; i++)
+        json_array_append_new(plans, json_pack("{si so}", "runs", (int)calibration_plan(i), "percent",
+                                               json_number_or_null(noise->detectable_percent[i])));
+    set_count(object, "runs", noise->runs);
+    set_number(object, "mean", noise->mean);
+    set_number(object, "noise_percent", noise->run_percent);
+    set_number(object, "trial_se_percent", noise->trial_percent);
+    json_object_set_new(object, "detectable", plans);
+    return object;
+}
+
+json_t *calibration_to_json(const Calibration *calibration, const char *result_id)
+{
+    json_t *document = json_object(), *cases = json_array(), *halves = json_object();
+
+    for (unsigned i = 0; i < calibration->cases->len; i++)
+        json_array_append_new(cases, case_noise_to_json(&g_array_index(calibration->cases, CaseNoise, i)));
+    set_count(halves, "runs", calibration->halves.runs);
+    set_count(halves, "splits", calibration->halves.splits);
+    set_count(halves, "alarms", calibration->halves.alarms);
+    set_count(halves, "inconclusive", calibration->halves.open);
+    set_rule(document, &calibration->options);
+    set_text(document, "result", result_id);
+    json_object_set_new(document, "cases", cases);
+    json_object_set_new(document, "halves", halves);
     return document;
 }

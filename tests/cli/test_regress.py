@@ -103,7 +103,7 @@ def test_the_runs_asked_for_settle_it(history):
     add("501.1", 95, 2)
     [finding] = history.findings()
     assert (finding["doubt"], finding["rerun"]) == ("noise", ["500.1", "501.1"])
-    assert 2 <= finding["runs_needed"] <= 8
+    assert 2 <= finding["runs_needed"] <= 12
     add("500.1", 100, finding["runs_needed"] + 1)
     add("501.1", 95, finding["runs_needed"] + 1)
     history.findings(status=3)

@@ -156,7 +156,8 @@ Tally simulate(const Shape *shape, Planted planted, unsigned histories, guint32 
             .scales = scales,
             .slower = log1p(planted.percent / 100 * (shape->lower_is_better ? 1 : -1)),
             .first_bad = (unsigned)first_bad,
-            .recovered = (unsigned)(recovers ? g_rand_int_range(random, first_bad + 1, drivers) : drivers),
+            .recovered =
+                (unsigned)(recovers ? g_rand_int_range(random, first_bad + 1, drivers) : drivers),
         };
         add_cases(&world);
         add_runs(&world);
