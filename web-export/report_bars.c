@@ -1,5 +1,6 @@
 /* A chart for each case. Its text is HTML, so that long labels wrap; each bar is an SVG. */
 #include <math.h>
+#include <string.h>
 
 #include "runner/core/keys.h"
 #include "runner/core/wording.h"
@@ -8,6 +9,10 @@
 
 /* A ceiling further off than this would squeeze the bars. report_bars.js has the same rule. */
 static const double ceiling_reach = 3;
+
+enum {
+    LONGEST_OPEN_BUILD = 100 /* characters; longer flags are folded away */
+};
 
 typedef struct {
     Axis axis;
@@ -149,7 +154,7 @@ static char *build_text(const Entry *entry)
                                 text_or(facts_get(details, DETAIL_FOOTNOTE), ""), NULL));
 }
 
-/* Once if all its runs agree, else for each run. */
+/* Once if all its entries agree, else for each run. */
 static void write_builds(const Report *report, const Item *items, unsigned count)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -169,7 +174,11 @@ static void write_builds(const Report *report, const Item *items, unsigned count
             g_hash_table_add(seen, g_steal_pointer(&build));
         }
     }
-    if (g_hash_table_size(seen) == 1) {
+    if (g_hash_table_size(seen) == 1 && strlen(only) > LONGEST_OPEN_BUILD) {
+        markup(report->out,
+               "<details class=\"build\"><summary>Build flags</summary><code>%s</code></details>",
+               only);
+    } else if (g_hash_table_size(seen) == 1) {
         markup(report->out, "<p class=\"build\"><code>%s</code></p>", only);
     } else if (only) {
         markup(report->out, "<details class=\"build\"><summary>The builds differ</summary>");

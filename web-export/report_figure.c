@@ -54,7 +54,11 @@ void write_scale(const Report *report, const Row *row)
 
 void write_caption(const Report *report, const char *title, const char *detail, const Row *row)
 {
-    markup(report->out, "<figcaption><h3>%s <span>%s</span></h3>", title, detail);
+    markup(report->out, "<figcaption><h3>%s <span>%s</span>", title, detail);
+    if (row && row->role == ROLE_SECONDARY && case_is_numeric(row->c))
+        markup(report->out, " <span class=\"badge muted\" title=\"It stays out of means and "
+                            "counts\">secondary</span>");
+    markup(report->out, "</h3>");
     if (row)
         write_scale(report, row);
     markup(report->out, "</figcaption>\n");

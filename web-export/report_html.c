@@ -60,7 +60,9 @@ static void write_header(const Report *report, const char *title)
 static void write_charts(const Report *report)
 {
     markup(report->out, "<h2>Results</h2>\n<div class=\"cards%s\" id=\"charts\">\n",
-           report->shown->run_count == 1 ? " one-run" : "");
+           report->shown->run_count == 1  ? " one-run"
+           : report->shown->run_count > 4 ? " many-runs"
+                                          : "");
     for (unsigned i = 0; i < report->sections->len; i++) {
         const Section *section = g_ptr_array_index(report->sections, i);
         if (section->kind == SECTION_SWEEP)

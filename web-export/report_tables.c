@@ -9,23 +9,38 @@ static bool has_columns(const Report *report)
     return report->shown->run_count <= MOST_RUNS_SIDE_BY_SIDE;
 }
 
+typedef enum {
+    PLACE_COMMON, /* the list of what all runs share */
+    PLACE_TABLE,
+    PLACE_NOTES,
+} Place;
+
+static Place place_of(const SystemFact *fact)
+{
+    if (fact->is_note)
+        return PLACE_NOTES;
+    if (system_fact_stands_out(fact))
+        return PLACE_TABLE;
+    return fact->unknown_count == 0 ? PLACE_COMMON : PLACE_NOTES;
+}
+
 static void write_fact_values(const Report *report, const SystemFact *fact)
 {
-    g_autoptr(GHashTable) distinct = g_hash_table_new(g_str_hash, g_str_equal);
-    unsigned runs = report->shown->run_count, known = 0;
+    unsigned runs = report->shown->run_count;
 
-    for (unsigned i = 0; i < runs; i++)
-        if (fact->values[i] && ++known)
-            g_hash_table_add(distinct, fact->values[i]);
-    if (!fact->varies && known == runs) {
+    if (!fact->varies && fact->unknown_count == 0) {
         markup(report->out, "<td class=\"%s\" colspan=\"%u\">%s</td>", runs > 1 ? "shared" : "",
                has_columns(report) ? runs : 1, fact->values[0]);
         return;
     }
     if (!has_columns(report)) {
-        markup(report->out, "<td class=\"%s\">%s among %s</td>", fact->varies ? "differs" : "",
+        g_autoptr(GHashTable) distinct = g_hash_table_new(g_str_hash, g_str_equal);
+        for (unsigned i = 0; i < runs; i++)
+            if (fact->values[i])
+                g_hash_table_add(distinct, fact->values[i]);
+        markup(report->out, "<td>%s among %s</td>",
                wording_count(g_hash_table_size(distinct), "value").text,
-               wording_count(known, "run").text);
+               wording_count(runs - fact->unknown_count, "run").text);
         return;
     }
     for (unsigned i = 0; i < runs; i++)
@@ -36,12 +51,21 @@ static void write_fact_values(const Report *report, const SystemFact *fact)
                text_or(fact->values[i], "unknown"));
 }
 
-static void write_facts(const Report *report, bool notes)
+static void write_term(const Report *report, const char *label, const char *value)
+{
+    markup(report->out, "<div><dt>%s</dt><dd>%s</dd></div>\n", label, value);
+}
+
+static void write_facts(const Report *report, Place place)
 {
     for (unsigned i = 0; i < report->facts->len; i++) {
         const SystemFact *fact = g_ptr_array_index(report->facts, i);
-        if (fact->is_note != notes)
+        if (place_of(fact) != place)
             continue;
+        if (place == PLACE_COMMON) {
+            write_term(report, fact->label, fact->values[0]);
+            continue;
+        }
         markup(report->out, "<tr><th scope=\"row\">%s", fact->label);
         if (fact->varies)
             markup(report->out, " <span class=\"badge warn\">differs</span>");
@@ -81,6 +105,12 @@ static void write_run_row(const Report *report, const char *label, char *(*descr
     size_t start = report->out->len;
     bool any = false;
 
+    if (report->shown->run_count == 1) {
+        g_autofree char *text = describe(report->shown->standings[0].run);
+        if (!text_is_empty(text))
+            write_term(report, label, text);
+        return;
+    }
     markup(report->out, "<tr><th scope=\"row\">%s</th>", label);
     for (unsigned i = 0; i < report->shown->run_count; i++) {
         g_autofree char *text = describe(report->shown->standings[i].run);
@@ -100,34 +130,46 @@ static void begin_table(const Report *report, const char *id, const char *corner
         write_run_columns(report, corner);
 }
 
+static void write_run_rows(const Report *report)
+{
+    write_run_row(report, "Date (UTC)", date_of);
+    write_run_row(report, "Duration", duration_of);
+    write_run_row(report, "Price", price_of);
+    write_run_row(report, "Notes", notes_of);
+    write_run_row(report, "Excluded from histories", exclusion_of);
+}
+
 void report_systems(const Report *report)
 {
-    bool has_notes = false, notes_vary = false;
+    bool is_alone = report->shown->run_count == 1, used[PLACE_NOTES + 1] = {0}, notes_vary = false;
 
-    markup(report->out, "<h2>%s</h2>\n<section class=\"card\">",
-           report->shown->run_count > 1 ? "Systems" : "System");
-    begin_table(report, "systems", "Run");
-    write_facts(report, false);
-    if (has_columns(report)) {
-        write_run_row(report, "Date (UTC)", date_of);
-        write_run_row(report, "Duration", duration_of);
-        write_run_row(report, "Price", price_of);
-        write_run_row(report, "Notes", notes_of);
-        write_run_row(report, "Excluded from histories", exclusion_of);
-    }
-    markup(report->out, "</table></div>\n");
     for (unsigned i = 0; i < report->facts->len; i++) {
         const SystemFact *fact = g_ptr_array_index(report->facts, i);
-        has_notes |= fact->is_note;
+        used[place_of(fact)] = true;
         notes_vary |= fact->is_note && fact->varies;
     }
-    if (has_notes) {
-        markup(report->out, "<details><summary>Compiler, processor and security notes");
+    markup(report->out, "<h2>%s</h2>\n<section class=\"card\">", is_alone ? "System" : "Systems");
+    if (!is_alone) {
+        begin_table(report, "systems", "Run");
+        write_facts(report, PLACE_TABLE);
+        if (has_columns(report))
+            write_run_rows(report);
+        markup(report->out, "</table></div>\n");
+    }
+    if (!is_alone && used[PLACE_COMMON])
+        markup(report->out, "<h3 class=\"common\">The same in all runs</h3>");
+    markup(report->out, "<dl id=\"common\">");
+    write_facts(report, PLACE_COMMON);
+    if (is_alone)
+        write_run_rows(report);
+    markup(report->out, "</dl>\n");
+    if (used[PLACE_NOTES]) {
+        markup(report->out, "<details><summary>Compiler, processor, security and other notes");
         if (notes_vary)
             markup(report->out, " <span class=\"badge warn\">differ</span>");
         markup(report->out, "</summary>");
         begin_table(report, "notes", "Note");
-        write_facts(report, true);
+        write_facts(report, PLACE_NOTES);
         markup(report->out, "</table></div></details>\n");
     }
     markup(report->out, "</section>\n");

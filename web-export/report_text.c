@@ -130,7 +130,7 @@ static void write_differences(GString *out, const Comparison *comparison, const 
         titles[run + 1] = comparison_label(comparison, run);
     for (unsigned i = 0; i < facts->len; i++) {
         const SystemFact *fact = g_ptr_array_index(facts, i);
-        if (!fact->varies)
+        if (!system_fact_stands_out(fact))
             continue;
         if (written++ == 0)
             markdown_table_head(g_string_append_c(out, '\n'), alignments, titles);

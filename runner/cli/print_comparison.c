@@ -144,9 +144,12 @@ static void print_fact(const Comparison *comparison, const SystemFact *fact)
 
     append_value(line, text_or(baseline, "unknown"));
     for (unsigned i = 0; i < comparison->run_count; i++) {
-        if ((baseline ? !fact->differs[i] : !fact->values[i]) || count++ >= MOST_LISTED)
+        bool differs =
+            fact->varies && baseline ? fact->differs[i] : g_strcmp0(baseline, fact->values[i]) != 0;
+        if (!differs || count++ >= MOST_LISTED)
             continue;
-        append_value(g_string_append(line, count == 1 ? " → " : "; "), fact->values[i]);
+        append_value(g_string_append(line, count == 1 ? " → " : "; "),
+                     text_or(fact->values[i], "unknown"));
         if (comparison->run_count > 2)
             g_string_append_printf(line, " (%s)", comparison_label(comparison, i));
     }
@@ -165,9 +168,9 @@ static void print_differences(const Comparison *comparison)
     print_styled(STYLE_BOLD, "\nWhat differs between the systems\n");
     for (unsigned i = 0; i < facts->len; i++) {
         const SystemFact *fact = g_ptr_array_index(facts, i);
-        if (fact->varies)
+        if (system_fact_stands_out(fact))
             print_fact(comparison, fact);
-        any |= fact->varies;
+        any |= system_fact_stands_out(fact);
     }
     if (!any)
         print_text("  Nothing that was recorded.\n");

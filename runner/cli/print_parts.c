@@ -133,10 +133,15 @@ void print_heading(const char *title, const char *detail, const Row *row)
 
     if (*detail)
         g_string_append_printf(line, ": %s", detail);
+    print_text("\n");
+    if (text_width(line->str) + text_width(scale) + 3 > output_columns(stdout)) {
+        print_wrapped(STYLE_BOLD, "", line->str);
+        g_string_truncate(line, 0);
+    }
     if (*scale)
         g_string_append_printf(line, " (%s)", scale);
-    print_text("\n");
-    print_wrapped(STYLE_BOLD, "", line->str);
+    if (line->len)
+        print_wrapped(STYLE_BOLD, "", line->str);
 }
 
 void print_remarks(const Measure *measure)

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "runner/cli/print_parts.h"
+#include "runner/core/keys.h"
 #include "runner/core/wording.h"
 
 enum {
@@ -14,7 +15,8 @@ enum {
 typedef struct {
     const Comparison *comparison;
     Widths widths;
-    int name, bar; /* their widths */
+    int name, bar;          /* their widths */
+    GHashTable *companions; /* for a case, the Rows that go under it when there is one run */
 } Listing;
 
 static void print_series(const Entry *entry)
@@ -53,31 +55,102 @@ static void print_note(const Row *row, const char *indent)
         print_wrapped(STYLE_DIM, indent, note);
 }
 
+static bool is_plain_number(const Case *c)
+{
+    return case_is_numeric(c) && !facts_get(&c->traits, TRAIT_SWEEP);
+}
+
+/* NULL unless the row goes under its parent's line. */
+static const Case *host_of(const Comparison *comparison, const Row *row)
+{
+    const Case *parent = row->role == ROLE_SECONDARY && row->c->parent && row->baseline
+                             ? result_find_case(comparison->result, row->c->parent)
+                             : NULL;
+
+    return comparison->run_count == 1 && parent && !parent->parent && parent->entries->len &&
+                   is_plain_number(parent) && is_plain_number(row->c)
+               ? parent
+               : NULL;
+}
+
+static GHashTable *find_companions(const Comparison *comparison)
+{
+    GHashTable *companions =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+
+    for (Row *row = comparison->rows; row < comparison->rows + comparison->row_count; row++) {
+        const Case *host = host_of(comparison, row);
+        if (host && !g_hash_table_contains(companions, host))
+            g_hash_table_insert(companions, (Case *)host, g_ptr_array_new());
+        if (host)
+            g_ptr_array_add(g_hash_table_lookup(companions, host), row);
+    }
+    return companions;
+}
+
+static void print_companion(const Case *host, const Row *row)
+{
+    g_auto(GStrv) shared = g_strsplit(host->description, " - ", -1);
+    g_auto(GStrv) parts = g_strsplit(row->c->description, " - ", -1);
+    g_autofree char *codes = warnings_join(row->baseline->entry->warnings, ", ");
+    g_autoptr(GString) line = g_string_new(NULL);
+    const Score *score = &row->baseline->score;
+    size_t same = 0;
+
+    while (shared[same] && parts[same] && g_str_equal(shared[same], parts[same]))
+        same++;
+    g_autofree char *name = g_strjoinv(" - ", parts + same);
+    g_string_printf(line, "%s: %s", text_or(name, "Also"),
+                    text_or(wording_instead(row->baseline), wording_score(score->value).text));
+    if (!isnan(score->moments.se))
+        g_string_append_printf(line, " ±%s", wording_error(score->moments.se).text);
+    g_string_append_printf(line, " %s%s%s", isnan(score->value) ? "" : row->c->scale,
+                           *codes ? "; " : "", codes);
+    print_wrapped(STYLE_DIM, "    ", line->str);
+}
+
+static const char *name_of(const Item *item)
+{
+    return text_or(item->name, "Score");
+}
+
+static void print_option(const Listing *listing, const Section *section, const Item *item,
+                         double largest)
+{
+    const Row *row = &listing->comparison->rows[item->row];
+    const GPtrArray *companions = g_hash_table_lookup(listing->companions, row->c);
+    bool fits = text_width(name_of(item)) <= listing->name;
+
+    if (!fits)
+        print_wrapped(STYLE_PLAIN, "  ", name_of(item));
+    print_text("  ");
+    print_left(STYLE_PLAIN, fits ? name_of(item) : "", listing->name);
+    print_measure(listing, section, row->baseline, largest);
+    if (section->notes_differ)
+        print_note(row, "    ");
+    for (unsigned i = 0; companions && i < companions->len; i++)
+        print_companion(row->c, companions->pdata[i]);
+}
+
 /* One run: a line for each option. */
 static void print_options(const Listing *listing, const Section *section)
 {
     const Row *rows = listing->comparison->rows;
-    bool one_note = !section->notes_differ;
+    bool has_heading = false;
     double largest = 0;
 
-    print_heading(section->title, section->subtitle, &rows[section_item_at(section, 0)->row]);
-    if (one_note)
-        print_note(&rows[section_item_at(section, 0)->row], "  ");
     for (unsigned i = 0; i < section->items->len; i++)
         largest = fmax(largest, row_largest(&rows[section_item_at(section, i)->row]));
     for (unsigned i = 0; i < section->items->len; i++) {
-        const Item *item = section_item_at(section, i);
-        bool fits = text_width(item->name) <= listing->name;
-        if (!rows[item->row].baseline)
+        const Row *row = &rows[section_item_at(section, i)->row];
+        if (!row->baseline || host_of(listing->comparison, row))
             continue;
-        if (!fits)
-            print_wrapped(STYLE_PLAIN, "  ", item->name);
-        print_text("  ");
-        print_left(STYLE_PLAIN, fits ? item->name : "", listing->name);
-        print_measure(listing, section, rows[item->row].baseline,
-                      section->items->len > 1 ? largest : NAN);
-        if (!one_note)
-            print_note(&rows[item->row], "    ");
+        if (!has_heading)
+            print_heading(section->title, section->subtitle, row);
+        if (!has_heading && !section->notes_differ)
+            print_note(row, "  ");
+        has_heading = true;
+        print_option(listing, section, section_item_at(section, i), largest);
     }
 }
 
@@ -98,9 +171,10 @@ static void print_cases(const Listing *listing, const Section *section)
     }
 }
 
-static Listing plan_listing(const Comparison *comparison, const GPtrArray *sections)
+static Listing plan_listing(const Comparison *comparison, const GPtrArray *sections,
+                            GHashTable *companions)
 {
-    Listing listing = {comparison, widths_of(comparison), 0, 0};
+    Listing listing = {comparison, widths_of(comparison), 0, 0, companions};
     const Widths *widths = &listing.widths;
     int room = output_columns(stdout) - 3 - figure_width(widths) - 2 * widths->verified -
                (widths->peak ? widths->peak + 1 : 0);
@@ -109,7 +183,8 @@ static Listing plan_listing(const Comparison *comparison, const GPtrArray *secti
     for (unsigned s = 0; s < sections->len && comparison->run_count == 1; s++) {
         const Section *section = g_ptr_array_index(sections, s);
         for (unsigned i = 0; i < section->items->len && section->kind != SECTION_SWEEP; i++)
-            longest = MAX(longest, text_width(section_item_at(section, i)->name));
+            if (!host_of(comparison, &comparison->rows[section_item_at(section, i)->row]))
+                longest = MAX(longest, text_width(name_of(section_item_at(section, i))));
     }
     listing.name = MIN(longest, MAX(NARROWEST_NAME, room - NARROWEST_BAR));
     listing.bar = MIN(WIDEST_BAR, room - listing.name);
@@ -133,7 +208,8 @@ void print_result(const Result *result, const View *view)
         return;
     }
     g_autoptr(GPtrArray) sections = layout_new(comparison);
-    Listing listing = plan_listing(comparison, sections);
+    g_autoptr(GHashTable) companions = find_companions(comparison);
+    Listing listing = plan_listing(comparison, sections, companions);
     print_runs(comparison, false);
     for (unsigned i = 0; i < sections->len; i++) {
         const Section *section = g_ptr_array_index(sections, i);

@@ -89,10 +89,6 @@ static void measure_change(const Row *row, Measure *measure)
     after.mean = measure->score.value;
     measure->change = welch_change(&before, &after);
     measure->change.p = agree || isnan(p) ? p : 1;
-    if (is_implausible(baseline) || is_implausible(measure)) {
-        measure->change.p = NAN;
-        return;
-    }
     measure->speed = speed_ratio(case_direction(row->c), before.mean, after.mean);
     look_for_clock(baseline, measure);
 }
@@ -117,6 +113,8 @@ static void judge_number(const Row *row, Measure *measure, double min_effect)
         measure->outcome = gain > 0 ? OUTCOME_BETTER : OUTCOME_WORSE;
     else if (change->low >= -min_effect && change->high <= min_effect)
         measure->outcome = OUTCOME_SAME;
+    else if (change->p >= SIGNIFICANCE_LEVEL && (change->low > 0 || change->high < 0))
+        measure->doubt = "too few trials to rule out chance among this many cases";
     else
         measure->doubt = "the trials vary too much to tell";
 }
@@ -144,7 +142,8 @@ static void judge_family(Comparison *comparison, bool scores)
     for (Row *row = comparison->rows; row < end; row++) {
         for (unsigned i = 0; (row->role == ROLE_SCORE) == scores && i < row->measures->len; i++) {
             Measure *measure = row_measure_at(row, i);
-            if (is_number_pair(row, measure))
+            if (is_number_pair(row, measure) && !is_implausible(row->baseline) &&
+                !is_implausible(measure))
                 measure_change(row, measure);
             if (!isnan(measure->change.p))
                 g_ptr_array_add(tests, &measure->change.p);

@@ -150,6 +150,7 @@ GPtrArray *conclusions_of_hosts(const Comparison *comparison)
 static void say_single_run(GPtrArray *conclusions, const Comparison *comparison)
 {
     unsigned scores = 0, verified = 0;
+    double least = NAN, most = NAN;
 
     for (unsigned i = 0; i < comparison->row_count; i++) {
         const Measure *measure = comparison->rows[i].baseline;
@@ -157,15 +158,19 @@ static void say_single_run(GPtrArray *conclusions, const Comparison *comparison)
             continue;
         scores++;
         verified += measure->entry->verified == VERIFIED_YES;
+        least = fmin(least, round(measure->percent_of_peak));
+        most = fmax(most, round(measure->percent_of_peak));
     }
-    if (verified == 0)
-        say(conclusions, scores ? TONE_PLAIN : TONE_BAD, "%s.",
-            wording_count(scores, "score").text);
-    else if (verified == scores)
-        say(conclusions, TONE_GOOD, "%s, all verified.", wording_count(scores, "score").text);
-    else
-        say(conclusions, TONE_PLAIN, "%s, %u verified.", wording_count(scores, "score").text,
-            verified);
+    g_autoptr(GString) text = g_string_new(wording_count(scores, "score").text);
+    if (verified > 0 && verified == scores)
+        g_string_append(text, scores > 1 ? ", all verified" : ", verified");
+    else if (verified > 0)
+        g_string_append_printf(text, ", %u verified", verified);
+    if (least < most)
+        g_string_append_printf(text, ", at %.0f%% to %.0f%% of the known ceilings", least, most);
+    else if (!isnan(most))
+        g_string_append_printf(text, ", at %.0f%% of the known ceiling", most);
+    say(conclusions, scores ? TONE_PLAIN : TONE_BAD, "%s.", text->str);
 }
 
 static void say_standing(GPtrArray *conclusions, const Comparison *comparison,
@@ -180,15 +185,16 @@ static void say_standing(GPtrArray *conclusions, const Comparison *comparison,
     ShortText speed = wording_speed(all->speed);
 
     if (all->ratio_count == 0)
-        say(conclusions, tone, "No overall ratio between %s and %s: %s.", label, baseline, tally);
+        say(conclusions, tone, "No ratio can be drawn between '%s' and '%s': %s.", label, baseline,
+            tally);
     else if (called(all) == 0)
         say(conclusions, tone,
-            "No case shows a difference between %s and %s: %s. Their geometric means over %s "
+            "No case shows a difference between '%s' and '%s': %s. Their geometric means over %s "
             "differ by %s.",
             label, baseline, tally, wording_count(all->ratio_count, "case").text,
             wording_percent(100 * (all->speed - 1)).text);
     else
-        say(conclusions, tone, "%s%s is %s %s %s (geometric mean of %s): %s.", lead, label,
+        say(conclusions, tone, "%s'%s' is %s %s '%s' (geometric mean of %s): %s.", lead, label,
             speed.text, g_str_equal(speed.text, "as fast") ? "as" : "than", baseline,
             wording_count(all->ratio_count, "case").text, tally);
 }
@@ -217,7 +223,8 @@ GPtrArray *conclusions_of_scores(const Comparison *comparison)
     if (first != baseline)
         say_standing(conclusions, comparison, first, "In the lead, ");
     else
-        say(conclusions, TONE_PLAIN, "No run is ahead of the baseline, %s.", baseline->run->label);
+        say(conclusions, TONE_PLAIN, "No run is ahead of the baseline, '%s'.",
+            baseline->run->label);
     if (last != baseline)
         say_standing(conclusions, comparison, last, "In last place, ");
     return conclusions;
@@ -242,16 +249,18 @@ static void say_causes(GPtrArray *conclusions, const Comparison *comparison, con
     const char *label = comparison_label(comparison, run), *baseline = baseline_label(comparison);
     if (kinds == 0)
         say(conclusions, TONE_PLAIN,
-            "Nothing recorded differs between the systems of %s and %s. Runs vary more than their "
+            "Nothing recorded differs between the systems of '%s' and '%s'. Runs vary more than "
+            "their "
             "trials do, so repeat both before trusting a small change.",
             label, baseline);
     else if ((kinds & (kinds - 1)) == 0)
         say(conclusions, TONE_PLAIN,
-            "Between %s and %s the only recorded difference is in %s (%s).", label, baseline,
+            "Between '%s' and '%s' the only recorded difference is in %s (%s).", label, baseline,
             causes[g_bit_nth_lsf(kinds, -1)], list);
     else
         say(conclusions, TONE_WARNING,
-            "Several things differ between %s and %s (%s), so a change cannot be put down to any "
+            "Several things differ between '%s' and '%s' (%s), so a change cannot be put down to "
+            "any "
             "one of them.",
             label, baseline, list);
 }
@@ -311,15 +320,20 @@ static void say_warning(GPtrArray *conclusions, const Comparison *comparison, Wa
 {
     const WarningText *text = warning_text(warning);
     const char *reason = facts_get(&affected->measure->entry->details, DETAIL_IMPLAUSIBLE);
-    ShortText count = wording_count(affected->count, "figure");
+    const Case *c = affected->row->c;
+    g_autoptr(GString) where = g_string_new(text_or(c->title, c->profile));
 
+    if (comparison->run_count > 1)
+        g_string_append_printf(where, " in '%s'",
+                               comparison_label(comparison, affected->measure->run));
+    if (affected->count > 1)
+        g_string_append_printf(where, " and %u more", affected->count - 1);
     if (warning == WARNING_IMPLAUSIBLE)
-        say(conclusions, TONE_BAD,
-            "%s (%s, as in %s): %s %s%s%s It stays out of means and verdicts.", text->code,
-            count.text, comparison_label(comparison, affected->measure->run), text->meaning,
-            text_or(reason, ""), reason ? " " : "", text->remedy);
+        say(conclusions, TONE_BAD, "%s (%s): %s %s%s%s It stays out of ratios and means.",
+            text->code, where->str, text->meaning, text_or(reason, ""), reason ? " " : "",
+            text->remedy);
     else
-        say(conclusions, TONE_WARNING, "%s (%s): %s %s", text->code, count.text, text->meaning,
+        say(conclusions, TONE_WARNING, "%s (%s): %s %s", text->code, where->str, text->meaning,
             text->remedy);
 }
 
@@ -344,7 +358,7 @@ GPtrArray *conclusions_of_cautions(const Comparison *comparison)
     }
     if (failed.count) {
         g_autofree char *name = case_name(failed.row->c);
-        say(conclusions, TONE_BAD, "%s failed%s \"%s\" in %s.",
+        say(conclusions, TONE_BAD, "%s failed%s \"%s\" in '%s'.",
             wording_count(failed.count, "test").text, failed.count > 1 ? ", such as" : ":", name,
             comparison_label(comparison, failed.measure->run));
     }

@@ -205,10 +205,13 @@ static void add_facts(GPtrArray *facts, const Comparison *comparison, const Know
 {
     for (size_t i = 0; i < count; i++) {
         SystemFact *fact = fact_new(&keys[i], comparison->run_count);
-        if (read(comparison, &keys[i], fact))
-            g_ptr_array_add(facts, fact);
-        else
+        if (!read(comparison, &keys[i], fact)) {
             fact_free(fact);
+            continue;
+        }
+        for (unsigned run = 0; run < comparison->run_count; run++)
+            fact->unknown_count += !fact->values[run];
+        g_ptr_array_add(facts, fact);
     }
 }
 
@@ -219,4 +222,10 @@ GPtrArray *system_facts_new(const Comparison *comparison)
     add_facts(facts, comparison, system_keys, G_N_ELEMENTS(system_keys), read_systems);
     add_facts(facts, comparison, entry_keys, G_N_ELEMENTS(entry_keys), read_entries);
     return facts;
+}
+
+bool system_fact_stands_out(const SystemFact *fact)
+{
+    return fact->varies || (fact->unknown_count > 0 && (g_str_equal(fact->key, SYSTEM_GPU) ||
+                                                        g_str_equal(fact->key, SYSTEM_DRIVER)));
 }

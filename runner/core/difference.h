@@ -17,12 +17,16 @@ typedef struct {
     const char *key; /* SYSTEM_*, or DETAIL_* for what entries record */
     const char *label;
     Cause cause;
-    bool is_note;  /* long text, or of little interest */
-    char **values; /* for each run, as people read it; NULL if unknown */
-    bool *differs; /* for each run: it and the baseline both know it, and disagree */
-    bool varies;   /* some two runs disagree */
+    bool is_note;           /* long text, or of little interest */
+    char **values;          /* for each run, as people read it; NULL if unknown */
+    bool *differs;          /* for each run: it and the baseline both know it, and disagree */
+    bool varies;            /* some two runs disagree */
+    unsigned unknown_count; /* runs */
 } SystemFact;
 
 /* SystemFact, for each that some run knows. The entries' build, placement and clocks are among
  * them only where they differ within a case. */
 GPtrArray *system_facts_new(const Comparison *comparison);
+
+/* Whether it varies, or is the GPU or the driver and some run does not know it. */
+bool system_fact_stands_out(const SystemFact *fact);

@@ -49,10 +49,10 @@ static char *section_key(const Row *row)
 
     if (kind == SECTION_LINES)
         return g_strdup(c->key);
-    return g_strdup_printf("%d %d\n%s\n%s\n%s\n%s\n%s\n%s", kind,
-                           kind == SECTION_SWEEP ? 0 : (int)row->role, c->profile, title_of(c),
-                           c->app_version, c->scale, c->proportion,
-                           row->original ? row->original->key : "");
+    return g_strdup_printf(
+        "%d %d\n%s\n%s\n%s\n%s\n%s\n%s\n%s", kind, kind == SECTION_SWEEP ? 0 : (int)row->role,
+        c->profile, title_of(c), c->app_version, c->scale, c->proportion,
+        text_or(facts_get(&c->traits, TRAIT_CEILING), ""), row->original ? row->original->key : "");
 }
 
 static char **parts_of(const Comparison *comparison, const Item *item)
