@@ -3,7 +3,7 @@ UNIT_SUPPORT := $(call objects,$(filter-out tests/unit/test_%,$(wildcard tests/u
 
 .PHONY: test test-sanitize test-programs run-tests
 test: ## Install what is missing, build, and run the tests that need no GPU
-	@scripts/install-packages build test
+	@scripts/install-packages build test dist
 	@$(MAKE) -s -j$(JOBS) run-tests
 
 test-sanitize: ## The same under AddressSanitizer and UndefinedBehaviorSanitizer
