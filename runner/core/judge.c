@@ -31,14 +31,14 @@ bool judge_is_worse(const Judge *judge, double difference)
 
 static double as_value(const Judge *judge, double y)
 {
-    return judge->unit > 0 ? y * judge->unit : exp(y);
+    return judge->unit > 0 ? y * judge->unit : fmin(exp(y), G_MAXDOUBLE);
 }
 
 /* From a score of zero, a change is given in percent of the series' largest. */
 static double as_percent(const Judge *judge, double before, double difference)
 {
     if (judge->unit == 0)
-        return 100 * expm1(difference);
+        return fmin(100 * expm1(difference), G_MAXDOUBLE);
     return 100 * difference / (fabs(before) > 1e-9 ? fabs(before) : 1);
 }
 

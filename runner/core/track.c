@@ -184,12 +184,15 @@ static double run_variance(const Noise *noise, Spread runs, double difference)
     return fmax(noise->least, spread_variance(runs) + spikes);
 }
 
-/* Of the side's mean. Two runs do not outvote a third that lies towards the other side. */
-static double excess_variance(const Side *side, double to_other)
+/* Of the side's mean. A spike that lies towards the other side counts against the difference:
+ * unless three runs outvote it, and it is the only spike or lies far beyond that side. */
+static double excess_variance(const Side *side, const Noise *noise, double to_other)
 {
-    double spike = fmin(to_other > 0 ? side->spike_up : side->spike_down, fabs(to_other));
+    double spike = to_other > 0 ? side->spike_up : side->spike_down;
+    bool counts = side->n < 3 || (noise->spikes.rate > 0 && spike < 2 * fabs(to_other));
+    double doubt = counts ? fmin(spike, fabs(to_other)) : 0;
 
-    return (side->excess + (side->n <= 2 ? spike * spike : 0)) / side->n / side->n;
+    return (side->excess + doubt * doubt) / side->n / side->n;
 }
 
 static Contrast compare_pairs(const struct TrackWork *work, const Noise *noise)
@@ -208,7 +211,7 @@ static Contrast compare_pairs(const struct TrackWork *work, const Noise *noise)
         mean += distance * weight / weights;
         disagreement += weight * distance * (difference - mean);
         excess += weight * weight *
-                  (excess_variance(before, difference) + excess_variance(after, -difference));
+                  (excess_variance(before, noise, difference) + excess_variance(after, noise, -difference));
         contrast.before += (before->mean - contrast.before) * weight / weights;
         contrast.n_before += before->n;
         contrast.n_after += after->n;

@@ -36,7 +36,7 @@ def test_the_detectable_change_is_detected(machine):
 def test_halves_that_really_differ_raise_an_alarm(machine):
     History(machine).add("500.1", 100, 5).add("500.1", 80, 5).store()
     halves = machine.json("calibrate", "made-up")["halves"]
-    assert halves["splits"] == 126 and 1 <= halves["alarms"] <= 6
+    assert (halves["splits"], halves["alarms"]) == (126, 1)
 
 
 def test_a_test_that_never_scores_stops_it_at_once(machine):
