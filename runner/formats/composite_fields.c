@@ -252,9 +252,7 @@ static bool read_samples(GArray *samples, const char *raw, GError **error)
     for (char *part; (part = strsep(&rest, ":"));) {
         if (!*g_strstrip(part))
             continue;
-        if (!limit_check_count(samples->len + 1, LIMIT_RESULT_SAMPLES, "samples", "an entry",
-                               error) ||
-            !read_number("the sample", part, &value, error))
+        if (!read_number("the sample", part, &value, error))
             return false;
         g_array_append_val(samples, value);
     }

@@ -14,7 +14,6 @@ typedef struct {
     Result *result;
     /* For the runs whose duration is the sum of their entries' times: the last times added. */
     GHashTable *last_times;
-    size_t sample_count;
 } Reader;
 
 static bool is_id(const char *text)
@@ -178,9 +177,7 @@ static bool read_entry(Reader *reader, Case *c, Entry *entry, const EntryRecord 
         (json.extras && !read_entry_extras(c, entry, json.extras, error)))
         return false;
     add_run_times(reader, entry->run, json_get_text(json.pts, "test-run-times"));
-    reader->sample_count += entry->samples->len;
-    return limit_check_count(reader->sample_count, LIMIT_RESULT_SAMPLES, "samples", "the file",
-                             error);
+    return true;
 }
 
 /* Each entry of a later Result carries that Result's differences. */
@@ -220,6 +217,16 @@ static bool read_entries(Reader *reader, Case *const *cases, const RunPlans *pla
     return true;
 }
 
+static size_t count_samples(const CompositeFile *file)
+{
+    size_t count = file->entries->len;
+
+    for (unsigned i = 0; i < file->entries->len; i++)
+        for (const char *at = g_array_index(file->entries, EntryRecord, i).raw; at && *at; at++)
+            count += *at == ':';
+    return count;
+}
+
 static char *derive_id(const Result *result)
 {
     g_autoptr(GString) seed = g_string_new(NULL);
@@ -240,7 +247,7 @@ Result *result_parse_composite(const void *data, size_t size, const char *source
 {
     g_autoptr(CompositeFile) file = composite_file_parse(data, size, source, error);
 
-    if (!file)
+    if (!file || !limit_check_count(count_samples(file), LIMIT_RESULT_SAMPLES, "samples", source, error))
         return NULL;
     g_autoptr(Result) result = result_new(NULL, NULL);
     g_autoptr(GHashTable) last_times = g_hash_table_new_full(NULL, NULL, NULL, g_free);

@@ -66,7 +66,8 @@ def test_public_files_come_back_element_for_element(machine, shared_data, name):
     if "no-system" in name:
         again.remove(("System", [("Identifier", "ci")]))
     assert again == texts(ElementTree.parse(path).getroot())
-    assert exported(machine, written) == exported(machine, path)
+    machine.run("export", path, "-o", "out.json")
+    assert exported(machine, written) == exported(machine, "out.json") == exported(machine, path)
 
 
 def test_the_oldest_form(machine, shared_data):
@@ -145,7 +146,8 @@ def test_a_label_twice_in_a_result_is_two_runs(machine):
 
 
 def test_a_run_without_entries_comes_back(machine):
-    path = save(machine, "a.xml", composite(system("idle"), system("a"), case("Add", entry("a", 1))))
+    path = save(machine, "a.xml", composite(system("idle"), system("a"),
+                                            case("Add", entry("a", 1))))
     stored = machine.json("import", path)["results"][0]["id"]
     machine.run("edit", stored, "--run", "idle", "--exclude", "it never started")
     assert exported(machine, to_xml(machine, stored)) == exported(machine, stored)
@@ -230,6 +232,7 @@ REFUSED = {
     "runs": (composite("<System/>" * 100001), "limit of 100000 runs"),
     "repeats": (composite(system("a", Notes="x" * 2**20), case("Copy", *[entry("a", 1)] * 300)),
                 "limit of .* bytes about its runs"),
+    "samples": (composite(case("Copy", entry("a", 1, "1:" * 20000001))), "limit of .* samples"),
     "json values": ("[" + "{}," * 4000000 + "0]", "limit of 900 MiB"),
 }
 

@@ -35,7 +35,8 @@ def pair(machine):
 
 def test_importing_twice_changes_nothing(machine, pair):
     before = dump(machine)
-    assert machine.run("import", "pair.xml").stdout == f"Already have {pair} 'pair': 2 runs, 2 cases\n"
+    again = machine.run("import", "pair.xml")
+    assert again.stdout == f"Already have {pair} 'pair': 2 runs, 2 cases\n"
     assert dump(machine) == before
 
 
@@ -184,7 +185,8 @@ def test_a_merge_with_an_unknown_part_stores_nothing(machine, pair):
 
 def test_edits_are_stored_and_reach_the_xml(machine, pair):
     machine.run("edit", "pair", "--name", "Zürich", "--description", "two nodes", "--notes", "n")
-    machine.run("edit", "Zürich", "--run", "a", "--label", "first", "--price", "999.5", "--notes", "x")
+    machine.run("edit", "Zürich", "--run", "a", "--label", "first", "--price", "999.5",
+                "--notes", "x")
     machine.run("edit", pair, "--case", "copy", "--annotate", "ECC off")
     machine.run("export", pair, "-o", "out.xml")
     result = exported(machine, "out.xml")
@@ -198,8 +200,8 @@ def test_edits_are_stored_and_reach_the_xml(machine, pair):
 
 def test_an_exclusion_has_a_reason_and_can_be_undone(machine, pair):
     before = exported(machine, pair)
-    machine.run("edit", pair, "--run", "b", "--exclude", "a fan had failed")
-    assert [run["excluded"] for run in exported(machine, pair)["runs"]] == [None, "a fan had failed"]
+    machine.run("edit", pair, "--run", "b", "--exclude", "a bad fan")
+    assert [run["excluded"] for run in exported(machine, pair)["runs"]] == [None, "a bad fan"]
     machine.run("edit", pair, "--run", "b", "--include")
     assert exported(machine, pair) == before
 
@@ -237,6 +239,7 @@ def test_remove_keeps_the_runs_of_other_results(machine, pair):
 
 
 def test_a_shared_name_removes_nothing(machine, pair):
-    other = machine.json("import", save(machine, "c.xml", one_run(title="pair")))["results"][0]["id"]
+    path = save(machine, "c.xml", one_run(title="pair"))
+    other = machine.json("import", path)["results"][0]["id"]
     refusal = machine.run("remove", "pair", status=2).stderr
     assert pair in refusal and other in refusal and count(machine, "results") == 2

@@ -28,7 +28,8 @@ def fetch(machine, *arguments, status=0):
 
 
 def test_a_cut_download_resumes(machine, server):
-    url = server.on("/f", resumable(CONTENT, cut_after=1000), Reply("busy", 503), resumable(CONTENT))
+    url = server.on("/f", resumable(CONTENT, cut_after=1000), Reply("busy", 503),
+                    resumable(CONTENT))
     fetch(machine, "download", url, "part")
     assert (machine.folder / "part").read_bytes() == CONTENT
     assert [each.headers["Range"] for each in server.requests] == [None] + ["bytes=1000-"] * 2
