@@ -217,6 +217,23 @@ static bool read_entries(Reader *reader, Case *const *cases, const RunPlans *pla
     return true;
 }
 
+static int compare_runs(const void *a, const void *b, void *positions)
+{
+    return GPOINTER_TO_INT(g_hash_table_lookup(positions, (*(Entry *const *)a)->run)) -
+           GPOINTER_TO_INT(g_hash_table_lookup(positions, (*(Entry *const *)b)->run));
+}
+
+/* In the order of the runs, as they come from the database. */
+static void sort_entries(const Result *result)
+{
+    g_autoptr(GHashTable) positions = g_hash_table_new(NULL, NULL);
+
+    for (unsigned i = 0; i < result->runs->len; i++)
+        g_hash_table_insert(positions, result_run_at(result, i), GUINT_TO_POINTER(i));
+    for (unsigned i = 0; i < result->cases->len; i++)
+        g_ptr_array_sort_with_data(result_case_at(result, i)->entries, compare_runs, positions);
+}
+
 static size_t count_samples(const CompositeFile *file)
 {
     size_t count = file->entries->len;
@@ -247,7 +264,8 @@ Result *result_parse_composite(const void *data, size_t size, const char *source
 {
     g_autoptr(CompositeFile) file = composite_file_parse(data, size, source, error);
 
-    if (!file || !limit_check_count(count_samples(file), LIMIT_RESULT_SAMPLES, "samples", source, error))
+    if (!file ||
+        !limit_check_count(count_samples(file), LIMIT_RESULT_SAMPLES, "samples", source, error))
         return NULL;
     g_autoptr(Result) result = result_new(NULL, NULL);
     g_autoptr(GHashTable) last_times = g_hash_table_new_full(NULL, NULL, NULL, g_free);
@@ -269,6 +287,7 @@ Result *result_parse_composite(const void *data, size_t size, const char *source
     }
     if (!read_entries(&reader, cases, &plans, error))
         return NULL;
+    sort_entries(result);
     if (!result->id)
         result->id = is_id(file->generated.reference) ? g_strdup(file->generated.reference)
                                                       : derive_id(result);

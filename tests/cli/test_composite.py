@@ -54,6 +54,8 @@ def texts(element, drop_extras=False):
     if len(element) == 0:
         return (element.text or "").strip()
     children = [(child.tag, texts(child, drop_extras)) for child in element]
+    if element.tag == "Data":  # the order of different labels means nothing
+        children.sort(key=lambda child: child[1][0])
     return [child for child in children if child[1]]
 
 
