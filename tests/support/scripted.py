@@ -62,7 +62,7 @@ def report(**line):
 
 
 def entries(result, run=None):
-    """A result's entries by "Title" or "Title: description", of its last run unless one is named."""
+    """A result's entries by "Title" or "Title: description", by default of its last run."""
     run = run or result["runs"][-1]["label"]
     return {": ".join(filter(None, [case["title"], case["description"]])): entry
             for case in result["cases"] for entry in case["entries"] if entry["run"] == run}
