@@ -56,7 +56,7 @@ static bool run_merge(Cli *cli, GError **error)
 
     if (!parts)
         return false;
-    for (char **each = parts; *each; each++) {
+    for (char **each = parts; !first || *each; each++) {
         g_autoptr(Result) part = resolve_result_with(cli, &server, *each, LOAD_SAMPLES, error);
         if (!part)
             return false;

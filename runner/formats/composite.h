@@ -5,7 +5,8 @@
 #include "runner/core/result.h"
 #include "runner/util/error.h"
 
-/* Reads every form since PTS 0.1. Errors are as for result_parse. */
-Result *result_parse_composite(const void *data, size_t size, const char *source, GError **error);
+/* Reads every form since PTS 0.1. Errors are as for result_parse_within. */
+Result *result_parse_composite(const void *data, size_t size, const char *source,
+                               size_t limit_bytes, GError **error);
 
 GString *result_to_composite(const Result *result);

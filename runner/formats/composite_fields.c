@@ -61,10 +61,11 @@ static json_t *write_members(const Facts *facts, const JsonFact *members)
     return object;
 }
 
-bool json_element_parse(JsonElement *element, const char *text, const char *source, GError **error)
+bool json_element_parse(JsonElement *element, const char *text, size_t memory_bytes, GError **error)
 {
     g_autoptr(GError) cause = NULL;
-    g_autoptr(json_t) object = text ? limit_parse_json(text, strlen(text), source, &cause) : NULL;
+    g_autoptr(json_t) object =
+        text ? limit_parse_json(text, strlen(text), memory_bytes, "its JSON", &cause) : NULL;
 
     if (error_is(cause, RUNNER_ERROR_LIMIT)) {
         g_propagate_error(error, g_steal_pointer(&cause));

@@ -21,7 +21,8 @@ typedef struct {
 } JsonElement;
 
 /* Fails only past a limit: like PTS, it carries along text that is not JSON. */
-bool json_element_parse(JsonElement *element, const char *text, const char *source, GError **error);
+bool json_element_parse(JsonElement *element, const char *text, size_t memory_bytes,
+                        GError **error);
 /* `pts` and `extras` may each be NULL or empty, and the answer NULL. Free it. */
 char *json_element_print(const json_t *pts, json_t *extras);
 void json_element_clear(JsonElement *element);

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "runner/formats/result_limits.h"
 #include "runner/formats/xml_events.h"
 #include "runner/util/text.h"
 #include "runner/util/xml.h"
@@ -120,6 +119,7 @@ typedef struct {
 typedef struct {
     CompositeFile *file;
     const char *source;
+    const ResultLimits *limits;
     OpenRecord section; /* a child of the root */
     OpenRecord entry;
     const char **field; /* where the open element's text goes */
@@ -156,9 +156,9 @@ static bool open_section(Parser *parser, const char *name, int line, GError **er
         result->first_entry = file->entries->len;
     }
     parser->has_section |= section->fields != NULL;
-    return limit_check_count(file->systems->len, LIMIT_RESULT_RUNS, "runs", parser->source,
+    return limit_check_count(file->systems->len, parser->limits->runs, "runs", parser->source,
                              error) &&
-           limit_check_count(file->results->len, LIMIT_RESULT_CASES, "cases", parser->source,
+           limit_check_count(file->results->len, parser->limits->cases, "cases", parser->source,
                              error);
 }
 
@@ -170,7 +170,7 @@ static bool open_entry(Parser *parser, unsigned depth, int line, GError **error)
     entry->line = line;
     result->entry_count++;
     parser->entry = (OpenRecord){entry, entry_fields, depth};
-    return limit_check_count(parser->file->entries->len, LIMIT_RESULT_ENTRIES, "entries",
+    return limit_check_count(parser->file->entries->len, parser->limits->entries, "entries",
                              parser->source, error);
 }
 
@@ -213,10 +213,10 @@ static void close_element(void *data, unsigned depth, char *text)
 }
 
 CompositeFile *composite_file_parse(const void *data, size_t size, const char *source,
-                                    GError **error)
+                                    const ResultLimits *limits, GError **error)
 {
     g_autoptr(CompositeFile) file = composite_file_new();
-    Parser parser = {.file = file, .source = source};
+    Parser parser = {.file = file, .source = source, .limits = limits};
 
     if (!xml_read_events(data, size, source, &(XmlEvents){open_element, close_element, &parser},
                          error))

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "runner/core/result.h"
-#include "runner/util/error.h"
+#include "runner/formats/result_limits.h"
 
 typedef struct {
     const char *title, *last_modified, *client, *description, *notes, *tags, *reference;
@@ -45,7 +45,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(CompositeFile, composite_file_free)
 const char *composite_file_keep(CompositeFile *file, const char *text);
 
 CompositeFile *composite_file_parse(const void *data, size_t size, const char *source,
-                                    GError **error);
+                                    const ResultLimits *limits, GError **error);
 GString *composite_file_print(const CompositeFile *file);
 
 /* Whether it is sound XML of another kind, as far as its first elements show. */

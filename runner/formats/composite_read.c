@@ -11,6 +11,7 @@
 typedef struct {
     const CompositeFile *file;
     const char *source;
+    const ResultLimits *limits;
     Result *result;
     /* For the runs whose duration is the sum of their entries' times: the last times added. */
     GHashTable *last_times;
@@ -89,8 +90,8 @@ static bool read_run(Reader *reader, RunPlan *plan, GError **error)
 {
     g_auto(JsonElement) json = {0}, carrier = {0};
 
-    if (!json_element_parse(&json, plan->system.json, "its JSON", error) ||
-        !json_element_parse(&carrier, plan->carrier_json, "its JSON", error))
+    if (!json_element_parse(&json, plan->system.json, reader->limits->json_memory_bytes, error) ||
+        !json_element_parse(&carrier, plan->carrier_json, reader->limits->json_memory_bytes, error))
         return false;
     json_t *extras = json_object_get(carrier.extras ? carrier.extras : json.extras, "run");
     /* A label that was changed in PTS wins. */
@@ -172,7 +173,7 @@ static bool read_entry(Reader *reader, Case *c, Entry *entry, const EntryRecord 
 {
     g_auto(JsonElement) json = {0};
 
-    if (!json_element_parse(&json, record->json, "its JSON", error) ||
+    if (!json_element_parse(&json, record->json, reader->limits->json_memory_bytes, error) ||
         !entry_read(entry, c, record, &json, error) ||
         (json.extras && !read_entry_extras(c, entry, json.extras, error)))
         return false;
@@ -190,7 +191,7 @@ static bool check_repeated_text(const Reader *reader, const ResultRecord *record
 
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         *bytes += strlen(text_or(texts[i], "")) * record->entry_count;
-    return limit_check_count(*bytes, LIMIT_RESULT_BYTES, "bytes about its repeated cases",
+    return limit_check_count(*bytes, reader->limits->bytes, "bytes about its repeated cases",
                              reader->source, error);
 }
 
@@ -260,23 +261,28 @@ static char *derive_id(const Result *result)
     return result_make_id(time, seed->str);
 }
 
-Result *result_parse_composite(const void *data, size_t size, const char *source, GError **error)
+Result *result_parse_composite(const void *data, size_t size, const char *source,
+                               size_t limit_bytes, GError **error)
 {
-    g_autoptr(CompositeFile) file = composite_file_parse(data, size, source, error);
+    const ResultLimits limits = result_limits_for(limit_bytes);
+    g_autoptr(CompositeFile) file = composite_file_parse(data, size, source, &limits, error);
 
-    if (!file ||
-        !limit_check_count(count_samples(file), LIMIT_RESULT_SAMPLES, "samples", source, error))
+    if (!file || !limit_check_count(count_samples(file), limits.samples, "samples", source, error))
         return NULL;
     g_autoptr(Result) result = result_new(NULL, NULL);
     g_autoptr(GHashTable) last_times = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autofree Case **cases = g_new(Case *, file->results->len);
     g_auto(RunPlans) plans = {0};
-    Reader reader = {.file = file, .source = source, .result = result, .last_times = last_times};
+    Reader reader = {.file = file,
+                     .source = source,
+                     .limits = &limits,
+                     .result = result,
+                     .last_times = last_times};
 
     generated_read(result, &file->generated);
     for (unsigned i = 0; i < file->results->len; i++)
         cases[i] = read_case(result, &g_array_index(file->results, ResultRecord, i));
-    if (!run_plans_make(&plans, file, cases, source, error))
+    if (!run_plans_make(&plans, file, cases, source, &limits, error))
         return NULL;
     for (unsigned i = 0; i < plans.runs->len; i++) {
         RunPlan *plan = g_ptr_array_index(plans.runs, i);

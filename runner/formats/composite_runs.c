@@ -3,7 +3,6 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "runner/formats/result_limits.h"
 #include "runner/util/text.h"
 
 /* The runs that bear one label. */
@@ -16,6 +15,7 @@ typedef struct {
 typedef struct {
     RunPlans *plans;
     const char *source;
+    const ResultLimits *limits;
     GHashTable *labels;
     size_t system_bytes;
 } Planner;
@@ -103,9 +103,9 @@ static bool add_run(Planner *planner, const RunPlan *model, GError **error)
     /* Runs that share a System each get a copy of it. */
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         planner->system_bytes += strlen(text_or(texts[i], ""));
-    return limit_check_count(planner->plans->runs->len, LIMIT_RESULT_RUNS, "runs", planner->source,
-                             error) &&
-           limit_check_count(planner->system_bytes, LIMIT_RESULT_BYTES, "bytes about its runs",
+    return limit_check_count(planner->plans->runs->len, planner->limits->runs, "runs",
+                             planner->source, error) &&
+           limit_check_count(planner->system_bytes, planner->limits->bytes, "bytes about its runs",
                              planner->source, error);
 }
 
@@ -185,12 +185,12 @@ static void drop_idle_copies(GPtrArray *runs)
 }
 
 bool run_plans_make(RunPlans *plans, const CompositeFile *file, Case *const *cases,
-                    const char *source, GError **error)
+                    const char *source, const ResultLimits *limits, GError **error)
 {
     g_autoptr(GHashTable) labels =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)label_free);
     g_autoptr(GArray) order = g_array_new(FALSE, FALSE, sizeof(unsigned));
-    Planner planner = {.plans = plans, .source = source, .labels = labels};
+    Planner planner = {.plans = plans, .source = source, .limits = limits, .labels = labels};
 
     plans->runs = g_ptr_array_new_with_free_func(g_free);
     plans->of_entry = g_new(RunPlan *, file->entries->len);

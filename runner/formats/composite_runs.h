@@ -24,7 +24,7 @@ typedef struct {
 
 /* `cases` has the case of each ResultRecord. */
 bool run_plans_make(RunPlans *plans, const CompositeFile *file, Case *const *cases,
-                    const char *source, GError **error);
+                    const char *source, const ResultLimits *limits, GError **error);
 void run_plans_clear(RunPlans *plans);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RunPlans, run_plans_clear)
 

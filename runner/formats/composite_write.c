@@ -60,10 +60,10 @@ static const char *join_json(const Writer *writer, const JsonElement *json, json
     return composite_file_keep(writer->file, text);
 }
 
-/* Text that is not a JSON object has no room for extras, so it travels among them. */
+/* Text that is no JSON object, or an absurdly large one, travels among the extras instead. */
 static void parse_own_json(JsonElement *json, const char *text)
 {
-    json_element_parse(json, text, "", NULL);
+    json_element_parse(json, text, 16 * MIB, NULL);
     if (!json->pts)
         g_clear_pointer(&json->text, g_free);
 }

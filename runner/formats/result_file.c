@@ -27,26 +27,29 @@ static size_t count_members(const json_t *objects, const char *key)
     return count;
 }
 
-static Result *parse_json(const char *text, size_t size, const char *source, GError **error)
+static Result *parse_json(const char *text, size_t size, const char *source, size_t limit_bytes,
+                          GError **error)
 {
-    g_autoptr(json_t) document = limit_parse_json(text, size, source, error);
+    const ResultLimits limits = result_limits_for(limit_bytes);
+    g_autoptr(json_t) document =
+        limit_parse_json(text, size, limits.json_memory_bytes, source, error);
     const json_t *runs = json_object_get(document, "runs");
     const json_t *cases = json_object_get(document, "cases");
 
     if (!document ||
-        !limit_check_count(json_array_size(runs), LIMIT_RESULT_RUNS, "runs", source, error) ||
-        !limit_check_count(json_array_size(cases), LIMIT_RESULT_CASES, "cases", source, error) ||
-        !limit_check_count(count_members(cases, "entries"), LIMIT_RESULT_ENTRIES, "entries", source,
+        !limit_check_count(json_array_size(runs), limits.runs, "runs", source, error) ||
+        !limit_check_count(json_array_size(cases), limits.cases, "cases", source, error) ||
+        !limit_check_count(count_members(cases, "entries"), limits.entries, "entries", source,
                            error) ||
-        !limit_check_count(count_members(runs, "trials"), LIMIT_RESULT_ENTRIES, "trials", source,
-                           error))
+        !limit_check_count(count_members(runs, "trials"), limits.entries, "trials", source, error))
         return NULL;
     return result_from_json(document, source, error);
 }
 
-static GBytes *unzipped(const void *data, size_t size, const char *source, GError **error)
+static GBytes *unzipped(const void *data, size_t size, const char *source, size_t limit_bytes,
+                        GError **error)
 {
-    GBytes *bytes = gzip_has_magic(data, size) ? gzip_expand(data, size, LIMIT_RESULT_BYTES, error)
+    GBytes *bytes = gzip_has_magic(data, size) ? gzip_expand(data, size, limit_bytes, error)
                                                : g_bytes_new_static(data, size);
 
     if (!bytes)
@@ -54,21 +57,27 @@ static GBytes *unzipped(const void *data, size_t size, const char *source, GErro
     return bytes;
 }
 
-Result *result_parse(const void *data, size_t size, const char *source, GError **error)
+Result *result_parse_within(const void *data, size_t size, const char *source, size_t limit_bytes,
+                            GError **error)
 {
-    g_autoptr(GBytes) bytes = limit_check_count(size, LIMIT_RESULT_BYTES, "bytes", source, error)
-                                  ? unzipped(data, size, source, error)
+    g_autoptr(GBytes) bytes = limit_check_count(size, limit_bytes, "bytes", source, error)
+                                  ? unzipped(data, size, source, limit_bytes, error)
                                   : NULL;
 
     if (!bytes)
         return NULL;
     const char *text = g_bytes_get_data(bytes, &size);
     Result *result = looks_like_json(text, size)
-                         ? parse_json(text, size, source, error)
-                         : result_parse_composite(text, size, source, error);
+                         ? parse_json(text, size, source, limit_bytes, error)
+                         : result_parse_composite(text, size, source, limit_bytes, error);
     if (result && text_is_empty(result->name))
         text_assign(&result->name, "untitled");
     return result;
+}
+
+Result *result_parse(const void *data, size_t size, const char *source, GError **error)
+{
+    return result_parse_within(data, size, source, LIMIT_RESULT_BYTES, error);
 }
 
 /* A damaged result is not "something else": it is worth naming to the user. */
@@ -76,7 +85,8 @@ static bool is_something_else(const char *path)
 {
     g_autoptr(GBytes) file = file_read(path, LIMIT_RESULT_BYTES, NULL);
     g_autoptr(GBytes) bytes =
-        file ? unzipped(bytes_text(file), g_bytes_get_size(file), path, NULL) : NULL;
+        file ? unzipped(bytes_text(file), g_bytes_get_size(file), path, LIMIT_RESULT_BYTES, NULL)
+             : NULL;
     size_t size;
 
     if (!bytes)

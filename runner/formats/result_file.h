@@ -10,6 +10,10 @@
  * RUNNER_ERROR_LIMIT (see result_limits.h). */
 Result *result_parse(const void *data, size_t size, const char *source, GError **error);
 
+/* The same for a file of at most `limit_bytes` unzipped, with every other limit scaled to that. */
+Result *result_parse_within(const void *data, size_t size, const char *source, size_t limit_bytes,
+                            GError **error);
+
 /* A file, or a folder that holds one result. RUNNER_ERROR_NOT_FOUND if there is neither. */
 Result *result_read(const char *path, GError **error);
 

@@ -11,9 +11,17 @@
 #define LIMIT_RESULT_SAMPLES 20000000
 #define LIMIT_JSON_MEMORY_BYTES (900 * MIB) /* the values of one JSON text, once parsed */
 
+typedef struct {
+    size_t bytes, runs, cases, entries, samples, json_memory_bytes;
+} ResultLimits;
+
+/* The limits above, scaled down to a file of at most `bytes`. */
+ResultLimits result_limits_for(size_t bytes);
+
 /* RUNNER_ERROR_LIMIT if `count` is past `limit`. `what` is a plural. */
 bool limit_check_count(size_t count, size_t limit, const char *what, const char *source,
                        GError **error);
 
-/* json_parse, within LIMIT_JSON_MEMORY_BYTES. */
-json_t *limit_parse_json(const char *text, size_t size, const char *source, GError **error);
+/* json_parse, unless its values would take more than `memory_bytes`. */
+json_t *limit_parse_json(const char *text, size_t size, size_t memory_bytes, const char *source,
+                         GError **error);

@@ -55,8 +55,8 @@ static json_t *call(const OpenBenchmarking *service, const char *name, const cha
 
     if (!http_send(&request, &response, error))
         return NULL;
-    json_t *reply =
-        limit_parse_json(bytes_text(response.body), g_bytes_get_size(response.body), url, NULL);
+    json_t *reply = limit_parse_json(bytes_text(response.body), g_bytes_get_size(response.body),
+                                     LIMIT_JSON_MEMORY_BYTES, url, NULL);
     g_autofree char *shown = http_shown_url(url);
     if (!reply)
         error_set(error, RUNNER_ERROR_FAILED,
@@ -93,7 +93,8 @@ Result *openbenchmarking_fetch_result(const OpenBenchmarking *service, const cha
     const char *xml = reply_text(reply, "result", "composite_xml");
     if (reply && !xml)
         not_found(reply, "result", "result", id, error);
-    Result *result = xml ? result_parse_composite(xml, strlen(xml), id, error) : NULL;
+    Result *result =
+        xml ? result_parse_composite(xml, strlen(xml), id, LIMIT_RESULT_BYTES, error) : NULL;
     if (result) {
         text_assign(&result->id, id);
         facts_set(&result->imported, "ReferenceID", id);
