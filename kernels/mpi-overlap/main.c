@@ -68,12 +68,13 @@ static void report_time(const Point *point, const char *figure, double seconds, 
 static void report_overlap(const Point *point, const char *figure, Mode mode)
 {
     const double *total_s = point->overlap->total_s;
-    char note[160];
+    char note[200];
 
     snprintf(note, sizeof note,
-             "by the IMB-NBC formula, from %.2f us communicating, %.2f computing and %.2f both",
-             1e6 * total_s[MODE_NON_BLOCKING], 1e6 * total_s[MODE_COMPUTATION],
-             1e6 * total_s[mode]);
+             "by the IMB-NBC formula, from %.2f us communicating, %.2f computing and %.2f both%s",
+             1e6 * total_s[MODE_NON_BLOCKING], 1e6 * total_s[MODE_COMPUTATION], 1e6 * total_s[mode],
+             point->overlap->disturbed ? "; unreliable, since the computation's time varied widely"
+                                       : "");
     report_figure(point, figure,
                   &(Case){.value = overlap_percent(total_s[MODE_NON_BLOCKING],
                                                    total_s[MODE_COMPUTATION], total_s[mode]),
