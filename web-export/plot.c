@@ -141,7 +141,7 @@ void plot_mark_x(GString *out, const Plot *plot, const char *style, double x, co
         return;
     draw_segment(out, "mark", style, (Point){at, 0}, (Point){at, 100});
     markup(out, "<text class=\"note %s%s\" x=\"%.2f%%\" dx=\"%d\" y=\"100%%\" dy=\"-6\">%s</text>",
-           style, at > 50 ? " end" : "", at, at > 50 ? -5 : 5, label);
+           style, at > 80 ? " end" : "", at, at > 80 ? -5 : 5, label);
 }
 
 void plot_mark_y(GString *out, const Plot *plot, const char *style, double y, const char *label)
