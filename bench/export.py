@@ -95,7 +95,8 @@ def pts_command(checkout: Path, folder: Path) -> list[str]:
 
 
 def check(name: str, measured: float, most: float) -> bool:
-    print(f"  {name:<40} {measured:6.3f}, at most {most:g}: {'ok' if measured <= most else 'MISSED'}")
+    verdict = "ok" if measured <= most else "MISSED"
+    print(f"  {name:<40} {measured:6.3f}, at most {most:g}: {verdict}")
     return measured <= most
 
 
@@ -116,9 +117,10 @@ def bench_format(name: str, folder: Path, pts: list[str] | None) -> bool:
            for what, grown, base in [("CPU time", costs[label].cpu_ms, ours.cpu_ms),
                                      ("memory", costs[label].memory_mib, ours.memory_mib)]]
     if pts:
-        met += [check("wall time, as a share of PTS's", ours.wall_ms / costs["PTS"].wall_ms, 0.1),
-                check("CPU time, as a share of PTS's", ours.cpu_ms / costs["PTS"].cpu_ms, 0.1),
-                check("memory, as a share of PTS's", ours.memory_mib / costs["PTS"].memory_mib, 0.5)]
+        theirs = costs["PTS"]
+        met += [check("wall time, as a share of PTS's", ours.wall_ms / theirs.wall_ms, 0.1),
+                check("CPU time, as a share of PTS's", ours.cpu_ms / theirs.cpu_ms, 0.1),
+                check("memory, as a share of PTS's", ours.memory_mib / theirs.memory_mib, 0.5)]
     return all(met)
 
 

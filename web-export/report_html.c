@@ -63,14 +63,16 @@ static bool has_long_values(const Comparison *comparison)
 {
     for (unsigned r = 0; r < comparison->row_count; r++)
         for (unsigned i = 0; i < comparison->rows[r].measures->len; i++)
-            if (strlen(wording_score(row_measure_at(&comparison->rows[r], i)->score.value).text) > 8)
+            if (strlen(wording_score(row_measure_at(&comparison->rows[r], i)->score.value).text) >
+                8)
                 return true;
     return false;
 }
 
 static void write_charts(const Report *report)
 {
-    markup(report->out, "<h2>Results</h2>\n<div class=\"cards%s%s\" id=\"charts\">\n", has_long_values(report->shown) ? " long-values" : "",
+    markup(report->out, "<h2>Results</h2>\n<div class=\"cards%s%s\" id=\"charts\">\n",
+           has_long_values(report->shown) ? " long-values" : "",
            report->shown->run_count == 1  ? " one-run"
            : report->shown->run_count > 4 ? " many-runs"
                                           : "");

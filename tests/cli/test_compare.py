@@ -108,10 +108,9 @@ def test_a_curve_counts_once(machine):
 
 
 def test_results_with_one_label_stay_apart(machine):
-    paths = [write(machine, result(["node"], [case("One", {"node": around(score)})]), f"{score}.json")
+    paths = [write(machine, result(["n"], [case("One", {"n": around(score)})]), f"{score}.json")
              for score in (100, 50)]
-    assert [each["label"] for each in machine.json("compare", *paths)["runs"]] == [
-        "node", "node (2)"]
+    assert [each["label"] for each in machine.json("compare", *paths)["runs"]] == ["n", "n (2)"]
     assert "only run" in machine.run("compare", paths[0], paths[0], status=2).stderr
 
 
@@ -192,7 +191,8 @@ def test_what_else_changed_is_named(machine, systems, details, said):
 
 @pytest.mark.parametrize("clock, explained", [("1800", True), ("1950", False), ("2220", False)])
 def test_a_clock_explains_only_a_change_that_matches_it(machine, clock, explained):
-    text = compare(machine, slower_with(details=({"sm_clock_mhz": "2000"}, {"sm_clock_mhz": clock})))
+    clocks = [{"sm_clock_mhz": each} for each in ("2000", clock)]
+    text = compare(machine, slower_with(details=clocks))
     assert ("Explained by the SM clock (-10.0%): the work per cycle is about equal" in text) == \
         explained
     assert ("Explained" in text) == explained

@@ -12,7 +12,7 @@ from support.made_up import around, case, result, run, two_hosts, write
 
 # Where each shape of each bar lies, in pixels from the start of its track.
 GEOMETRY = """[...document.querySelectorAll('#charts .track > *')].filter(e => e.checkVisibility())
-    .flatMap(e => { const box = e.getBoundingClientRect(), track = e.parentNode.getBoundingClientRect();
+    .flatMap(e => { const [box, track] = [e, e.parentNode].map(e => e.getBoundingClientRect());
                     return [box.x - track.x, box.y - track.y, box.width]; })"""
 
 
@@ -136,7 +136,8 @@ def test_condensing_puts_options_on_one_axis(page):
     shown = page(document)
     assert len(set(sizes(shown, ".chart rect"))) == 1
     shown.find("[name=condense]").click()
-    assert reloaded(shown).texts("#charts :is(h3, h4)") == ["Demo Size: 1", "Kind: Copy", "Kind: Add"]
+    assert reloaded(shown).texts("#charts :is(h3, h4)") == [
+        "Demo Size: 1", "Kind: Copy", "Kind: Add"]
     widths = sizes(shown, ".chart rect")
     assert widths[2] == pytest.approx(4 * widths[0], abs=1)
 
@@ -174,7 +175,7 @@ def test_the_keyboard_reaches_every_control(page):
     reached = []
     for _ in range(8):
         shown.driver.switch_to.active_element.send_keys("\t")
-        reached.append(shown.evaluate("document.activeElement.name || document.activeElement.innerText"))
+        reached.append(shown.evaluate("(e => e.name || e.innerText)(document.activeElement)"))
     assert reached == ["skip", "outliers", "normalize", "per", "condense", "vertical", "Reset",
                        "Hide runs, or set their prices"]
 
@@ -185,8 +186,8 @@ def download(shown, selector, folder):
     shown.find(selector).click()
 
     def finished():
-        return [path for path in folder.iterdir() if path.suffix in (".csv", ".json", ".xml", ".svg")
-                and path.stat().st_size]
+        return [path for path in folder.iterdir()
+                if path.suffix in (".csv", ".json", ".xml", ".svg") and path.stat().st_size]
 
     wait_until(finished)
     return finished()[0]
@@ -248,8 +249,8 @@ def test_text_stays_text_and_nothing_is_fetched(page, machine):
                         [case(text, {text: [1, 2], "b": {"status": "failed", "error": text}},
                               text, text)], text), fragment="#normalize=0")
     assert shown.texts("h1") == [text] and shown.texts(".chart .name")[0] == text
-    assert shown.evaluate("document.images.length + performance.getEntriesByType('resource').length") == 0
-    assert not re.search(r' (style|on[a-z]+)="', (machine.folder / "report.html").read_text("utf-8"))
+    assert shown.evaluate("[...document.images, ...performance.getEntriesByType('resource')]") == []
+    assert not re.search(rb' (style|on[a-z]+)="', (machine.folder / "report.html").read_bytes())
 
 
 @pytest.mark.parametrize("width", [360, 1280])

@@ -44,7 +44,8 @@ def test_a_sweep_takes_a_few_lines(machine):
     (["--only", "demo", "--skip", "copy,,"], ["Add", "GRÖßE"]),
 ])
 def test_words_choose_cases(machine, flags, left):
-    path = write(machine, result(["a"], [case(name, {"a": [1]}) for name in ("Copy", "Add", "GRÖßE")]))
+    cases = [case(name, {"a": [1]}) for name in ("Copy", "Add", "GRÖßE")]
+    path = write(machine, result(["a"], cases))
     assert [each["description"] for each in machine.json("show", path, *flags)["cases"]] == left
     assert "none of the 3" in machine.run("show", path, "--only", "zzz", status=2).stderr
 
@@ -64,7 +65,8 @@ def test_outlier_rules(machine, samples, flags, value, n):
 
 
 def test_normalising_gives_speeds(machine):
-    document = result(["a", "b"], [case("Time", {"a": around(10), "b": around(5)}, proportion="LIB")])
+    document = result(["a", "b"],
+                      [case("Time", {"a": around(10), "b": around(5)}, proportion="LIB")])
     assert [each["value"] for each in entries(machine, document, "--normalize")] == [1, 2]
     assert [each["value"] for each in entries(machine, document, "--normalize", "--baseline", "b")
             ] == [0.5, 1]

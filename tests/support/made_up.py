@@ -49,7 +49,7 @@ def gpu_system(host, driver):
         "cuda.toolkit": "13.0.88", "gpu.l2_bytes": str(50 * MIB), "gpu.power_limit_w": "700",
         "gpu.peak_memory_bytes_per_s": "3.35e12", "cpu.model": "Example CPU 16-Core",
         "memory.bytes": str(128 << 30), "os.name": "Ubuntu 24.04", "os.kernel": f"6.8.0-{host}",
-        "compiler.c": "GCC 13.2.0", "cpu.security": "spectre_v2: Mitigation; meltdown: Not affected",
+        "compiler.c": "GCC 13.2.0", "cpu.security": "spectre_v2: Mitigation",
         "compiler.configuration": "--enable-checking=release --with-tune=generic",
     }
 
