@@ -27,7 +27,8 @@ const within = (parent, selector) => Array.from(parent.querySelectorAll(selector
 /** @param {Element} element */
 const isShown = (element) => !element.hasAttribute("hidden");
 
-/** As wording_score. @param {number} value */
+/** As wording_score.
+ * @param {number} value */
 function scoreText(value) {
   const size = Math.abs(value);
   if (!Number.isFinite(value)) return "-";
@@ -36,7 +37,8 @@ function scoreText(value) {
   return value.toFixed(size >= 1e5 ? 0 : size >= 10 ? 2 : 3 - Math.floor(Math.log10(size)));
 }
 
-/** As wording_error. @param {number} se */
+/** As wording_error.
+ * @param {number} se */
 function errorText(se) {
   if (se >= 1e3) return se.toFixed(0);
   return se >= 0.1 || se === 0 ? se.toFixed(2) : se.toPrecision(2);
@@ -85,7 +87,8 @@ function scaleText(scale, direction, relative, view) {
   return [scale + cost, better].filter(Boolean).join(", ");
 }
 
-/** Rewrites a case's chart or table row. @param {HTMLElement} row @param {ReportView} view */
+/** Rewrites a case's chart or table row.
+ * @param {HTMLElement} row @param {ReportView} view */
 function writeCase(row, view) {
   const direction = Number(row.dataset.direction);
   const measures = within(row, "[data-figures]");
@@ -105,7 +108,8 @@ function writeCase(row, view) {
   });
 }
 
-/** The range of the bars' axis, as in report_bars.c. @param {Bar[]} bars */
+/** The range of the bars' axis, as in report_bars.c.
+ * @param {Bar[]} bars */
 function extentOf(bars) {
   let low = 0, high = 0, ceiling = 0;
   for (const bar of bars.filter((each) => isShown(each.element) && Number.isFinite(each.value))) {
@@ -121,7 +125,8 @@ function extentOf(bars) {
   return { low, high: ceiling <= 3 * high ? Math.max(high, ceiling) : high };
 }
 
-/** Draws bars on one axis. @param {Bar[]} bars @param {boolean} vertical */
+/** Draws bars on one axis.
+ * @param {Bar[]} bars @param {boolean} vertical */
 function drawBars(bars, vertical) {
   const { low, high } = extentOf(bars);
   const [along, across] = vertical ? ["y", "x"] : ["x", "y"];

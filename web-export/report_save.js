@@ -32,7 +32,8 @@ function copyDrawing(drawing, origin) {
   return copy;
 }
 
-/** A <text> for each line that the browser broke it into. @param {Node} node @param {DOMRect} origin */
+/** A <text> for each line that the browser broke it into.
+ * @param {Node} node @param {DOMRect} origin */
 function copyText(node, origin) {
   const style = getComputedStyle(/** @type {Element} */ (node.parentElement));
   const range = document.createRange();

@@ -113,7 +113,8 @@ function applyControls(form) {
   setText(form, "#status", !anyCase ? "No case matches these words." : lacksPrice ? "A run without a price has no score per dollar." : "");
 }
 
-/** Follows a link inside the page without replacing the state in the URL. @param {MouseEvent} event */
+/** Follows a link inside the page without replacing the state in the URL.
+ * @param {MouseEvent} event */
 function followInPlace(event) {
   const link = event.target instanceof Element ? event.target.closest('a[href^="#"]') : null;
   const target = document.getElementById(link?.getAttribute("href")?.slice(1) ?? "");

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "runner/cli/output.h"
+#include "runner/core/keys.h"
 #include "runner/core/significance.h"
 #include "runner/formats/composite.h"
 #include "runner/formats/csv.h"
@@ -38,6 +39,22 @@ static void move_line_graphs(Result *result, SharedTexts *shared)
     }
 }
 
+/* People publish the page without knowing what its downloads hold. */
+static void forget_identities(Result *result)
+{
+    static const char *const keys[] = {SYSTEM_HOST_NAME, SYSTEM_USER,       SYSTEM_HOME,
+                                       SYSTEM_COMMAND,   SYSTEM_MACHINE_ID, SYSTEM_GPU_UUID,
+                                       SYSTEM_GPU_SERIAL};
+
+    for (unsigned i = 0; i < result->runs->len; i++) {
+        Run *run = result_run_at(result, i);
+        for (size_t k = 0; k < G_N_ELEMENTS(keys); k++)
+            facts_set(&run->system, keys[k], NULL);
+        for (unsigned t = 0; t < run->trials->len; t++)
+            g_clear_pointer(&run_trial_at(run, t)->log, g_bytes_unref);
+    }
+}
+
 static GBytes *json_bytes(const Result *result)
 {
     g_autoptr(json_t) document = result_to_json(result);
@@ -54,6 +71,7 @@ GString *report_with_downloads(const Result *result, const View *view, double mi
     SharedTexts shared = {marker, texts};
     Result *offered = result_copy(result);
 
+    forget_identities(offered);
     move_line_graphs(offered, &shared);
     g_autoptr(GBytes) json = json_bytes(offered);
     g_autoptr(GBytes) xml = g_string_free_to_bytes(result_to_composite(offered));

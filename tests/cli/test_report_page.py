@@ -1,4 +1,5 @@
 """The HTML report in Chromium: every control, and the numbers that it shows."""
+import base64
 import csv
 import json
 import re
@@ -204,6 +205,14 @@ def test_downloads_equal_the_exports(page, machine, points):
         saved = download(shown, f"#downloads [download$={form}]", machine.folder / form)
         exported = machine.run("export", "result.json", "--format", form).stdout
         assert read(saved.read_text("utf-8")) == read(exported)
+
+
+def test_the_page_names_no_host_user_or_serial_number(machine):
+    secrets = {key: "secret" for key in ("host.name", "host.user", "gpu.serial", "gpu.uuid")}
+    document = result([run("a", secrets | {"gpu.name": "Plain"})], [case("One", {"a": [1]})])
+    text = machine.run("export", write(machine, document), "--format", "html").stdout
+    files = [base64.b64decode(each).decode() for each in re.findall(r';base64,([^"]+)">', text)]
+    assert [("Plain" in each, "secret" in each) for each in [text] + files] == [(True, False)] * 4
 
 
 def test_one_chart_downloads_as_svg(page, machine):
