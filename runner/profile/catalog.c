@@ -140,21 +140,14 @@ static const void *load(Catalog *catalog, const Location *location, GError **err
     return loaded;
 }
 
-/* A profile in a folder of the user's choice may have its parent beside it. */
+/* A profile in a folder of the user's choice may have its parent nearby. */
 static const Profile *find_parent(const Profile *child, void *data, GError **error)
 {
-    g_autoptr(GPtrArray) beside = NULL;
-    const Location *location = NULL;
+    g_autoptr(GPtrArray) nearby = child->origin == ORIGIN_FOLDER
+                                      ? locations_near(child->folder, child->extends, KIND_PROFILE)
+                                      : NULL;
+    const Location *location = nearby ? locations_find(nearby, child->extends, true) : NULL;
 
-    if (child->origin == ORIGIN_FOLDER) {
-        g_autofree char *parent = g_path_get_dirname(child->folder);
-        g_autofree char *base = g_path_get_basename(parent);
-        bool in_repository =
-            g_str_has_prefix(child->extends, base) && child->extends[strlen(base)] == '/';
-        beside = locations_beside(child->folder, in_repository ? base : "local", ORIGIN_FOLDER,
-                                  KIND_PROFILE);
-        location = locations_find(beside, child->extends, true);
-    }
     return load(data, location ? location : locate_profile(data, child->extends, true, error),
                 error);
 }
@@ -258,7 +251,7 @@ bool catalog_find_member(Catalog *catalog, const Location *suite_location, const
     for (Kind kind = KIND_PROFILE; kind <= KIND_SUITE && !location; kind++) {
         if (suite_location->origin == ORIGIN_FOLDER) {
             g_clear_pointer(&beside, g_ptr_array_unref);
-            beside = locations_beside(suite_location->folder, "local", ORIGIN_FOLDER, kind);
+            beside = locations_near(suite_location->folder, name, kind);
             location = locations_find(beside, name, false);
         } else {
             location = locations_find(all_locations(catalog, kind), in_repository, false);

@@ -190,13 +190,17 @@ GPtrArray *locations_list(const Settings *settings, Kind kind, bool own_only)
     return locations;
 }
 
-GPtrArray *locations_beside(const char *folder, const char *repository, ProfileOrigin origin,
-                            Kind kind)
+GPtrArray *locations_near(const char *folder, const char *name, Kind kind)
 {
-    g_autofree char *parent = g_path_get_dirname(folder);
+    g_autofree char *parent = g_path_get_dirname(folder), *grandparent = g_path_get_dirname(parent);
     GPtrArray *locations = locations_new();
 
-    add_children(locations, parent, repository, origin, kind);
+    add_children(locations, parent, "local", ORIGIN_FOLDER, kind);
+    for (const char *const *repository = repository_order; *repository; repository++) {
+        g_autofree char *path = g_build_filename(grandparent, *repository, NULL);
+        if (g_str_has_prefix(name, *repository) && name[strlen(*repository)] == '/')
+            add_children(locations, path, *repository, ORIGIN_FOLDER, kind);
+    }
     return locations;
 }
 

@@ -6,6 +6,7 @@
 #include "runner/util/settings.h"
 
 #define PROFILE_FILE "test-definition.xml"
+#define RESULTS_FILE "results-definition.xml"
 #define SUITE_FILE "suite-definition.xml"
 
 typedef enum {
@@ -32,9 +33,9 @@ char *location_download_root(const Settings *settings);
 
 /* Every Location of a kind, or only ours and the user's. The folders may yet lack a definition. */
 GPtrArray *locations_list(const Settings *settings, Kind kind, bool own_only);
-/* The Locations that share a folder with `folder`, as that repository's. */
-GPtrArray *locations_beside(const char *folder, const char *repository, ProfileOrigin origin,
-                            Kind kind);
+/* Where `name` may be for one that the user named by its `folder`: beside it, or in a repository
+ * beside its own. */
+GPtrArray *locations_near(const char *folder, const char *name, Kind kind);
 /* For a path to a folder or its definition; NULL if there is no such definition. A folder in one of
  * the usual places keeps the id and origin that it has there. */
 Location *location_of_path(const Settings *settings, const char *path, Kind kind);

@@ -25,7 +25,8 @@ typedef struct {
     double first, sum, minimum, maximum;
     int decimals;
     GString *list;
-    char *line; /* that the first came from */
+    char *line;   /* that the first came from */
+    size_t place; /* tells that token from the log's others */
 } Tally;
 
 static void tally_clear(Tally *tally)
@@ -214,7 +215,8 @@ static char *key_for(const Parse *parse, const Parser *parser, const char *kind)
 
 static void tally_text_log(Parse *parse, const Parser *parser, const char *kind, Tally *tally)
 {
-    g_autofree char *key = key_for(parse, parser, kind);
+    g_autofree char *key = parser->stand_in_key && !*kind ? g_strdup(parser->stand_in_key)
+                                                          : key_for(parse, parser, kind);
     g_autoptr(Scan) scan = scan_new(parser, key, parse->log);
     const char *line, *token;
 
@@ -223,6 +225,8 @@ static void tally_text_log(Parse *parse, const Parser *parser, const char *kind,
         return;
     }
     while (scan_next(scan, &line, &token)) {
+        if (tally->count == 0)
+            tally->place = (size_t)(scan_token_place(scan) - parse->log.start);
         NumberKind read = tally_token(parse, parser, tally, token, line);
         if (read == NUMBER_NOT_FINITE) {
             refuse_not_finite(parse, parser, line);
@@ -250,6 +254,7 @@ static void tally_xml_log(Parse *parse, const Parser *parser, Tally *tally)
     for (char **name = names; *name; name++)
         element = xml_child(element, *name);
     g_autofree char *token = element_text(element);
+    tally->place = g_str_hash(parser->template);
     if (!token) {
         explain(parse, false, "%s%s", error ? "" : "the log has no element ",
                 error ? error->message : parser->template);
@@ -272,38 +277,77 @@ static double read_extreme(const Parse *parse, const Parser *parser, const char 
     return tally_value(&tally, parser->combine);
 }
 
-/* A stored description already ends in one parser's suffix, so all of them come off first. */
-static char *describe(const Parse *parse, const Parser *parser)
+static char *suffix_of(const Parser *parser)
 {
-    const char *base = text_or(parser->description, text_or(parse->context->description, ""));
-    const GPtrArray *parsers = parse->definition->parsers;
-
-    if (!parser->append)
-        return g_strdup(base);
-    GString *text = g_string_append(g_string_new(g_str_has_prefix(base, "- ") ? " " : ""), base);
-    for (unsigned i = 0; i < parsers->len && text->len > 0; i++) {
-        const Parser *other = parsers->pdata[i];
-        g_autofree char *suffix = other->append ? g_strconcat(" - ", other->append, NULL) : NULL;
-        if (suffix && g_str_has_suffix(text->str, suffix))
-            g_string_truncate(text, text->len - strlen(suffix));
-    }
-    g_string_append_printf(text, " - %s", parser->append);
-    return g_string_free(text, FALSE);
+    return parser->append ? g_strconcat(" - ", parser->append, NULL) : NULL;
 }
 
-static Sample *sample_new(const Parse *parse, const Parser *parser, double value)
+/* PTS appends a suffix again for a minimum and a maximum, after deleting every parser's suffix. If
+ * one begins another, the rest stays behind: "CPU-v2-v2 - Model: mobilenet-v2". Published cases
+ * have those descriptions, and ours must match them. */
+static char *leftover_of(const Parse *parse, const char *suffix)
+{
+    GString *rest = g_string_new(suffix);
+
+    for (unsigned i = 0; i < parse->definition->parsers->len && rest->len > 0; i++) {
+        g_autofree char *other = suffix_of(parse->definition->parsers->pdata[i]);
+        if (other)
+            g_string_replace(rest, other, "", 0);
+    }
+    return g_string_free(rest, FALSE);
+}
+
+static bool remove_ending(GString *text, const char *ending)
+{
+    bool ends = *ending && g_str_has_suffix(text->str, ending);
+
+    g_string_truncate(text, text->len - (ends ? strlen(ending) : 0));
+    return ends;
+}
+
+/* A stored description already ends in one parser's suffix, which comes off first. */
+static void remove_suffixes(const Parse *parse, GString *text)
+{
+    for (unsigned i = 0; i < parse->definition->parsers->len; i++) {
+        g_autofree char *suffix = suffix_of(parse->definition->parsers->pdata[i]);
+        g_autofree char *leftover =
+            suffix && remove_ending(text, suffix) ? leftover_of(parse, suffix) : NULL;
+        while (leftover && remove_ending(text, leftover))
+            continue;
+    }
+}
+
+static char *describe(const Parse *parse, const Parser *parser, int extremes)
+{
+    const char *base = text_or(parser->description, text_or(parse->context->description, ""));
+    g_autofree char *suffix = suffix_of(parser);
+
+    if (!suffix)
+        return g_strdup(base);
+    GString *text = g_string_append(g_string_new(g_str_has_prefix(base, "- ") ? " " : ""), base);
+    remove_suffixes(parse, text);
+    for (int i = 0; i < extremes && !parser->description; i++) {
+        g_autofree char *leftover = leftover_of(parse, suffix);
+        g_string_append(text, leftover);
+    }
+    return g_string_free(g_string_append(text, suffix), FALSE);
+}
+
+static Sample *sample_new(const Parse *parse, const Parser *parser, double value, double minimum,
+                          double maximum)
 {
     const ParseContext *context = parse->context;
     Sample *sample = g_new(Sample, 1);
 
     *sample = (Sample){
         .value = value,
-        .scale = g_strdup(text_or(parser->scale, text_or(context->scale, ""))),
+        .scale = g_strdup(parser->scale ? parser->scale : text_or(context->scale, "")),
         .proportion = g_strdup(text_or(parser->proportion, text_or(context->proportion, ""))),
-        .description = describe(parse, parser),
+        .description =
+            describe(parse, parser, parser->combine ? 0 : !isnan(minimum) + !isnan(maximum)),
         .display_format = g_strdup(display_format_of(parse, parser)),
-        .minimum = NAN,
-        .maximum = NAN,
+        .minimum = minimum,
+        .maximum = maximum,
     };
     return sample;
 }
@@ -314,7 +358,7 @@ static Sample *sample_from_tally(Parse *parse, const Parser *parser, const Tally
     double value = tally_value(tally, parser->combine);
 
     if (tally->list->len > 0) {
-        Sample *sample = sample_new(parse, parser, NAN);
+        Sample *sample = sample_new(parse, parser, NAN, NAN, NAN);
         bool one_verdict = strcmp(format, "PASS_FAIL") == 0 && tally->count > 1;
         sample->text = g_strdup(!one_verdict                       ? tally->list->str
                                 : strstr(tally->list->str, "FAIL") ? "FAIL"
@@ -330,19 +374,20 @@ static Sample *sample_from_tally(Parse *parse, const Parser *parser, const Tally
         explain(parse, true, "the result is zero, in the line '%s'", shown);
         return NULL;
     }
-    Sample *sample = sample_new(parse, parser, value);
-    sample->minimum = tally->count > 1 ? tally->minimum : read_extreme(parse, parser, "MIN_");
-    sample->maximum = tally->count > 1 ? tally->maximum : read_extreme(parse, parser, "MAX_");
-    return sample;
+    if (tally->count > 1)
+        return sample_new(parse, parser, value, tally->minimum, tally->maximum);
+    return sample_new(parse, parser, value, read_extreme(parse, parser, "MIN_"),
+                      read_extreme(parse, parser, "MAX_"));
 }
 
 /* Public profiles keep a parser for each version of a program's output, and two of them may read
- * the same figure. It is one sample. */
-static bool is_repeat(GHashTable *seen, const Sample *sample, const char *line)
+ * the very same token. It is one sample. Equal numbers in different places are two. */
+static bool is_repeat(GHashTable *seen, const Parser *parser, const Sample *sample,
+                      const Tally *tally)
 {
-    return !g_hash_table_add(seen, g_strdup_printf("%s\n%s\n%a\n%s\n%u", sample->description,
-                                                   sample->scale, sample->value,
-                                                   text_or(sample->text, ""), g_str_hash(line)));
+    return !g_hash_table_add(seen, g_strdup_printf("%zu %a %s\n%s", tally->place, sample->value,
+                                                   text_or(sample->text, ""),
+                                                   text_or(parser->append, "")));
 }
 
 static void apply_parsers(Parse *parse, GPtrArray *samples)
@@ -360,7 +405,7 @@ static void apply_parsers(Parse *parse, GPtrArray *samples)
         else
             tally_text_log(parse, parser, "", &tally);
         Sample *sample = tally.count > 0 ? sample_from_tally(parse, parser, &tally) : NULL;
-        if (sample && is_repeat(seen, sample, tally.line)) {
+        if (sample && is_repeat(seen, parser, sample, &tally)) {
             sample_free(sample);
         } else if (sample) {
             sample->secondary = parser->secondary && samples->len > 0;
@@ -419,7 +464,8 @@ static bool add_wall_time(const Parse *parse, GPtrArray *samples, GError **error
                          "failed; minimum_wall_s in runner.ini sets that bound",
                          text_rounded(context->wall_s).text,
                          text_exact(context->minimum_wall_s).text);
-    g_ptr_array_add(samples, sample_new(parse, &(Parser){0}, number_round(context->wall_s, 6)));
+    g_ptr_array_add(samples,
+                    sample_new(parse, &(Parser){0}, number_round(context->wall_s, 6), NAN, NAN));
     return true;
 }
 
@@ -430,7 +476,7 @@ GPtrArray *log_parse(const ResultsDefinition *definition, const ParseContext *co
     const char *start = size > 0 ? log : "";
     Parse parse = {.definition = definition, .context = context, .raw = {start, start + size}};
 
-    if (definition->timed)
+    if (definition->timed && (!isnan(context->wall_s) || definition->parsers->len == 0))
         return add_wall_time(&parse, samples, error) ? g_steal_pointer(&samples) : NULL;
     g_autoptr(GString) text = plain_text(parse.raw);
     parse.log = (Span){text->str, text->str + text->len};

@@ -8,6 +8,7 @@ typedef enum {
     PICK_MATCHING,  /* the lines that hold the search text */
     PICK_FOLLOWING, /* the line after one */
     PICK_PRECEDING, /* the line before one */
+    PICK_LAST_LINE,
     PICK_WHOLE_LOG,
     PICK_NOTHING,
 } Pick;
@@ -19,7 +20,7 @@ struct Scan {
     Pick pick;
     char *search;
     Span log;
-    const char *unread_end;
+    const char *unread_end, *token_place;
     GString *line, *token;
 };
 
@@ -160,7 +161,7 @@ Scan *scan_new(const Parser *parser, const char *key, Span log)
     Scan *scan = g_new0(Scan, 1);
     scan->parser = parser;
     scan->log = cut_log(parser, log);
-    scan->unread_end = scan->log.end;
+    scan->unread_end = scan->token_place = scan->log.end;
     scan->line = g_string_new(NULL);
     scan->token = g_string_new(NULL);
     g_snprintf(scan->separators, sizeof scan->separators, " \t()%s%s",
@@ -177,6 +178,11 @@ void scan_free(Scan *scan)
     g_string_free(scan->line, TRUE);
     g_string_free(scan->token, TRUE);
     g_free(scan);
+}
+
+const char *scan_token_place(const Scan *scan)
+{
+    return scan->token_place;
 }
 
 const char *scan_search_text(const Scan *scan)
@@ -221,18 +227,20 @@ static bool next_line(Scan *scan, Span *line)
 {
     Pick pick = scan->pick;
 
-    if (pick == PICK_WHOLE_LOG || (pick != PICK_MATCHING && !scan->parser->combine))
+    if (pick == PICK_WHOLE_LOG || pick == PICK_LAST_LINE) {
+        *line = pick == PICK_WHOLE_LOG ? scan->log : line_ending_at(scan, scan->log.end);
         scan->pick = PICK_NOTHING;
-    if (pick == PICK_WHOLE_LOG) {
-        *line = scan->log;
         return true;
     }
     if (pick == PICK_NOTHING || !find_previous(scan, line))
         return false;
-    if (pick == PICK_FOLLOWING)
-        *line = line_starting_at(scan, line->end);
-    else if (pick == PICK_PRECEDING)
-        *line = line_ending_at(scan, line->start);
+    if (pick == PICK_MATCHING)
+        return true;
+    *line = pick == PICK_FOLLOWING ? line_starting_at(scan, line->end)
+                                   : line_ending_at(scan, line->start);
+    /* For a LineAfterHint PTS reads the last line, and a public profile depends on it. */
+    if (!scan->parser->combine)
+        scan->pick = pick == PICK_PRECEDING ? PICK_LAST_LINE : PICK_NOTHING;
     return true;
 }
 
@@ -295,6 +303,7 @@ bool scan_next(Scan *scan, const char **line, const char **token)
     *token = NULL;
     if (!find_token(scan, *line, &found))
         return true;
+    scan->token_place = text.start + (found.start - *line);
     append_replaced(g_string_truncate(scan->token, 0), found, parser->strip, "");
     if (parser->strip_postfix && g_str_has_suffix(scan->token->str, parser->strip_postfix))
         g_string_truncate(scan->token, scan->token->len - strlen(parser->strip_postfix));

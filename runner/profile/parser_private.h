@@ -30,6 +30,7 @@ typedef enum {
 /* One ResultsParser. Text that is searched for is as written; NULL stands for empty. */
 typedef struct {
     char *template, *match_arguments;
+    char *stand_in_key; /* where the template lacks RESULT_KEY; it may be "" */
     char *line_hint, *line_before_hint, *line_after_hint;
     char *delete_before, *delete_after;
     char *before_string, *after_string;
@@ -69,6 +70,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scan, scan_free)
 /* Moves to the next candidate line. `*token` is NULL if that line has none in the right place.
  * Both are the scan's, until the next call. */
 bool scan_next(Scan *scan, const char **line, const char **token);
+/* About where in the log the last token was. */
+const char *scan_token_place(const Scan *scan);
 /* What chooses the candidate lines; "" if nothing does. */
 const char *scan_search_text(const Scan *scan);
 

@@ -171,7 +171,7 @@ static void read_measuring(Profile *profile, Faults *faults)
                                            DISPLAY_FORMATS, SEVERITY_WARNING, faults);
 
     profile->proportion = element_word(field(profile, INFORMATION, "Proportion"), PROPORTIONS,
-                                       SEVERITY_WARNING, faults);
+                                       SEVERITY_ERROR, faults);
     profile->display_format = g_strdup(text_or(format, "BAR_GRAPH"));
     profile->quantifier = g_strcmp0(quantifier, "MAX") == 0   ? QUANTIFIER_MAX
                           : g_strcmp0(quantifier, "MIN") == 0 ? QUANTIFIER_MIN
@@ -224,7 +224,7 @@ static void read_needs(Profile *profile, Faults *faults)
 
 static void read_results(Profile *profile, Faults *faults)
 {
-    g_autofree char *path = g_build_filename(profile->folder, "results-definition.xml", NULL);
+    g_autofree char *path = g_build_filename(profile->folder, RESULTS_FILE, NULL);
     g_autoptr(xmlDoc) document =
         g_file_test(path, G_FILE_TEST_EXISTS) ? faults_load_xml(faults, path) : NULL;
 

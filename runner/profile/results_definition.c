@@ -41,6 +41,7 @@ static void parser_free(void *data)
 
     for (size_t i = 0; i < G_N_ELEMENTS(verbatim_fields); i++)
         g_free(*verbatim_field(parser, i));
+    g_free(parser->stand_in_key);
     g_free(parser->scale);
     g_free(parser->proportion);
     g_free(parser->display_format);
@@ -59,27 +60,50 @@ static int read_choice(const xmlNode *element, const char *name, const char *con
     return 0;
 }
 
+/* As in PTS, a word that names nothing else means the plain mean. */
+static Combine read_combine(const xmlNode *element, Faults *faults)
+{
+    static const char *const words[] = {
+        [COMBINE_NONE] = "NONE",
+        [COMBINE_MEAN] = "AVERAGE",
+        [COMBINE_GEOMETRIC_MEAN] = "GEOMETRIC_MEAN",
+        [COMBINE_HARMONIC_MEAN] = "HARMONIC_MEAN",
+        [COMBINE_REPORT_ALL] = "REPORT_ALL",
+        "MEAN",
+        NULL,
+    };
+    g_autofree char *word =
+        element_word(xml_child(element, "MultiMatch"), words, SEVERITY_WARNING, faults);
+
+    for (Combine combine = COMBINE_NONE; combine <= COMBINE_REPORT_ALL; combine++)
+        if (strcmp(text_or(word, "NONE"), words[combine]) == 0)
+            return combine;
+    return COMBINE_MEAN;
+}
+
 static void read_choices(Parser *parser, const xmlNode *element, Faults *faults)
 {
     static const char *const keys[] = {"PTS_TEST_ARGUMENTS", "PTS_USER_SET_ARGUMENTS", NULL};
     static const char *const formats[] = {"CSV", "XML", NULL};
     static const char *const importances[] = {"SECONDARY", "PRIMARY", NULL};
-    static const char *const matches[] = {
-        "NONE", "AVERAGE", "MEAN", "GEOMETRIC_MEAN", "HARMONIC_MEAN", "REPORT_ALL", NULL,
-    };
-    static const Combine combines[] = {
-        COMBINE_NONE,           COMBINE_NONE,          COMBINE_MEAN,       COMBINE_MEAN,
-        COMBINE_GEOMETRIC_MEAN, COMBINE_HARMONIC_MEAN, COMBINE_REPORT_ALL,
-    };
 
     parser->key_source = read_choice(element, "ResultKey", keys, faults);
     parser->format = read_choice(element, "FileFormat", formats, faults);
-    parser->combine = combines[read_choice(element, "MultiMatch", matches, faults)];
+    parser->combine = read_combine(element, faults);
     parser->secondary = read_choice(element, "Importance", importances, faults) == 1;
     parser->proportion =
-        element_word(xml_child(element, "ResultProportion"), PROPORTIONS, SEVERITY_WARNING, faults);
+        element_word(xml_child(element, "ResultProportion"), PROPORTIONS, SEVERITY_ERROR, faults);
     parser->display_format = element_word(xml_child(element, "DisplayFormat"), DISPLAY_FORMATS,
                                           SEVERITY_WARNING, faults);
+}
+
+/* An empty element leaves the profile's unit or direction, but a space says that there is none. */
+static void keep_blank(char **field, const xmlNode *element, const char *name)
+{
+    g_autofree char *written = xml_text(element, name);
+
+    if (!*field && g_strcmp0(written, " ") == 0)
+        *field = g_steal_pointer(&written);
 }
 
 static double read_factor(const xmlNode *element, const char *name, Faults *faults)
@@ -106,6 +130,8 @@ static Parser *read_parser(const xmlNode *element, Faults *faults)
     element_check_children(element, known, faults);
     read_choices(parser, element, faults);
     parser->scale = element_text(xml_child(element, "ResultScale"));
+    keep_blank(&parser->scale, element, "ResultScale");
+    keep_blank(&parser->proportion, element, "ResultProportion");
     parser->divide_by = read_factor(element, "DivideResultBy", faults);
     parser->divisor = read_factor(element, "DivideResultDivisor", faults);
     parser->multiply_by = read_factor(element, "MultiplyResultBy", faults);
@@ -120,15 +146,30 @@ static void omit(ResultsDefinition *definition, const xmlNode *element, const ch
         definition->omitted = g_strdup(what);
 }
 
-static void check_template(const Parser *parser, const xmlNode *element, Faults *faults)
+/* Public profiles have #_RESULTS_#, $_RESULT_# and the like, or no key where a string marks the
+ * place. PTS reads them by luck. */
+static char *stand_in_key(const Parser *parser)
+{
+    g_autoptr(GRegex) key_like = g_regex_new("\\S_(?!MIN_|MAX_)[A-Za-z]{1,16}_#", 0, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+
+    if (g_regex_match(key_like, parser->template, 0, &match))
+        return g_match_info_fetch(match, 0);
+    return parser->before_string || parser->after_string ? g_strdup("") : NULL;
+}
+
+static void check_template(Parser *parser, const xmlNode *element, Faults *faults)
 {
     if (parser->format == FORMAT_XML || parser->key_source != KEY_FIXED)
         return;
-    if (!strstr(parser->template, RESULT_KEY))
-        faults_add_at(faults, SEVERITY_WARNING, xml_child(element, "OutputTemplate"),
+    if (!strstr(parser->template, RESULT_KEY)) {
+        parser->stand_in_key = stand_in_key(parser);
+        faults_add_at(faults, parser->stand_in_key ? SEVERITY_WARNING : SEVERITY_ERROR,
+                      xml_child(element, "OutputTemplate"),
                       "the template lacks " RESULT_KEY ", which marks the number");
-    else if (parser->line_hint && !parser->line_before_hint && !parser->line_after_hint &&
-             !strstr(parser->template, parser->line_hint))
+    }
+    if (parser->line_hint && !parser->line_before_hint && !parser->line_after_hint &&
+        !strstr(parser->template, parser->line_hint))
         faults_add_at(faults, SEVERITY_WARNING, xml_child(element, "LineHint"),
                       "LineHint '%s' is not in the template, so it has no effect",
                       parser->line_hint);

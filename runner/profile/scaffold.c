@@ -94,7 +94,7 @@ static bool write_files(const Scaffold *scaffold, const char *folder, const char
         {"run.sh", run_script(scaffold, program)},
         {"install.sh", install_script(program)},
         {"runner.ini", g_strdup("[profile]\ntimeout_s=3600\nminimum_wall_s=0\n")},
-        {"results-definition.xml", results_definition(scaffold)},
+        {RESULTS_FILE, results_definition(scaffold)},
         {PROFILE_FILE, test_definition(scaffold, name)},
     };
     bool written = file_make_folder(folder, error);

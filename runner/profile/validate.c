@@ -67,13 +67,14 @@ static void check_scripts(const Subject *subject)
 static void check_information(const Subject *subject)
 {
     const Profile *profile = subject->profile;
+    g_autofree char *results = g_build_filename(profile->folder, RESULTS_FILE, NULL);
     const ProfileOption *resolution = profile_find_option(profile, OPTION_RESOLUTION);
 
     if (profile->untitled)
         faults_add(subject->faults, SEVERITY_WARNING, subject->path,
                    line_of(subject, "TestInformation", "Title"),
                    "without a Title it cannot run, and can only be extended");
-    else if (!profile_results(profile) && !profile->extends)
+    else if (!g_file_test(results, G_FILE_TEST_EXISTS) && !profile->extends)
         faults_add(subject->faults, SEVERITY_WARNING, profile->folder, 0,
                    "there is no results-definition.xml, so the test must write to $RUNNER_REPORT");
     if (resolution)

@@ -25,7 +25,7 @@ def document(**children):
 
 
 def option(identifier, *names, **more):
-    entries = [{"Name": name, "Value": name.lower()} for name in names]
+    entries = [{"Name": name, "Value": name.partition(" (")[0].lower()} for name in names]
     return {"DisplayName": identifier.title(), "Identifier": identifier,
             "Menu": {"Entry": entries}} | more
 
