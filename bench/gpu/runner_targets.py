@@ -56,7 +56,8 @@ class Runner:
 
 
 def stays_on_device(entry: Entry) -> bool:
-    return entry["traits"].get("bound") in ("memory", "arithmetic") and not entry["parent"]
+    bound = entry.get("traits", {}).get("bound")
+    return bound in ("memory", "arithmetic") and not entry.get("parent")
 
 
 def suite_targets(runner: Runner) -> Iterator[Target]:

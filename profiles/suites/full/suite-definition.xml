@@ -54,4 +54,35 @@
     <Mode>BATCH</Mode>
     <OptionSelect>size = 10000, size = 120000, size = 1000000</OptionSelect>
   </Execute>
+  <Execute>
+    <Test>runner/launch-latency-1.0.0</Test>
+    <Mode>BATCH</Mode>
+  </Execute>
+  <Execute>
+    <Test>runner/denoise-1.0.0</Test>
+    <Mode>BATCH</Mode>
+  </Execute>
+  <Execute>
+    <Test>runner/denoise-1.0.0</Test>
+    <Mode>BATCH</Mode>
+    <OptionSelect>variant = tuned, size = 4K</OptionSelect>
+  </Execute>
+  <Execute>
+    <Test>runner/smoke-particles-1.0.0</Test>
+    <Mode>BATCH</Mode>
+  </Execute>
+  <Execute>
+    <Test>runner/smoke-particles-1.0.0</Test>
+    <Mode>BATCH</Mode>
+    <OptionSelect>variant = tuned, size = 8388608</OptionSelect>
+  </Execute>
+  <Execute>
+    <Test>runner/mpi-overlap-1.0.0</Test>
+    <Mode>BATCH</Mode>
+  </Execute>
+  <Execute>
+    <Test>runner/mpi-overlap-1.0.0</Test>
+    <Mode>BATCH</Mode>
+    <OptionSelect>operation = iallreduce, size = Sweep</OptionSelect>
+  </Execute>
 </PhoronixTestSuite>

@@ -8,6 +8,10 @@
     <Maintainer>The runner project</Maintainer>
   </SuiteInformation>
   <Execute>
+    <Test>runner/launch-latency-1.0.0</Test>
+    <Mode>BATCH</Mode>
+  </Execute>
+  <Execute>
     <Test>runner/myocyte-1.0.0</Test>
     <Mode>BATCH</Mode>
     <OptionSelect>variant = host-stepped</OptionSelect>
@@ -15,7 +19,7 @@
   <Execute>
     <Test>runner/bandwidth-1.0.0</Test>
     <Mode>BATCH</Mode>
-    <OptionSelect>variant = host-to-device, variant = device-to-host, variant = host-to-device-pageable, variant = device-to-host-pageable, variant = device-to-device</OptionSelect>
+    <OptionSelect>variant = host-to-device, variant = device-to-host, variant = host-to-device-pageable</OptionSelect>
   </Execute>
   <Execute>
     <Test>runner/transpose-1.0.0</Test>
@@ -26,10 +30,5 @@
     <Test>runner/nbody-1.0.0</Test>
     <Mode>BATCH</Mode>
     <OptionSelect>variant = tuned</OptionSelect>
-  </Execute>
-  <Execute>
-    <Test>runner/myocyte-1.0.0</Test>
-    <Mode>BATCH</Mode>
-    <OptionSelect>variant = batch</OptionSelect>
   </Execute>
 </PhoronixTestSuite>
