@@ -28,8 +28,9 @@ void gpu_open(Device *device)
     *device = (Device){.name = "Fake GPU", .context_start_s = 0.5};
 }
 
-void *gpu_timer_start(void)
+void *gpu_timer_start(bool after_pause)
 {
+    (void)after_pause;
     return NULL;
 }
 
