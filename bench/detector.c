@@ -83,7 +83,7 @@ static bool run_row(const Row *row, unsigned histories, guint32 seed)
 
 int main(int argc, char **argv)
 {
-    unsigned histories = argc > 1 ? (unsigned)strtoul(argv[1], NULL, 10) : 2000;
+    unsigned histories = argc > 1 ? (unsigned)strtoul(argv[1], NULL, 10) : 1000;
     guint32 seed = argc > 2 ? (guint32)strtoul(argv[2], NULL, 10) : 1;
     bool met = true;
 

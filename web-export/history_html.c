@@ -215,6 +215,7 @@ static void append_chart(GString *out, const Regressions *regressions, unsigned 
     const Case *c = verdict->series->c;
     const Finding *gravest = verdict_gravest(verdict);
     g_autofree char *name = case_name(c);
+    g_autofree char *brief = gravest ? finding_brief(gravest) : NULL;
     Chart chart = {.verdict = verdict, .count = MIN(verdict->series->levels->len, MOST_LEVELS)};
 
     chart.first = verdict->series->levels->len - chart.count;
@@ -230,10 +231,9 @@ static void append_chart(GString *out, const Regressions *regressions, unsigned 
         markup(out, "; runs are taken to differ by %.2f%%", verdict->noise_percent);
     markup(out, "</small>");
     if (gravest)
-        markup(out, " <span class=\"badge %s\">%s at %s</span>",
+        markup(out, " <span class=\"badge %s\">%s</span>",
                gravest->recovered_in >= 0 ? "muted" : style_of(gravest),
-               finding_outcome_name(gravest),
-               level_name(series_level_at(verdict->series, gravest->first_bad)));
+               brief);
     markup(out, "</p>");
     draw_chart(out, &chart, regressions->options.min_effect_percent);
     markup(out, "</figure>\n");

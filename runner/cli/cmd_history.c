@@ -42,6 +42,7 @@ static void add_series(Table *table, const SeriesVerdict *verdict, const Grid *g
     g_autofree char *name = case_name(verdict->series->c);
     g_autofree char *line = sparkline(verdict, grid);
     const Finding *gravest = verdict_gravest(verdict);
+    g_autofree char *brief = gravest ? finding_brief(gravest) : NULL;
     LevelSummary newest = {.value = NAN};
 
     for (unsigned i = verdict->series->levels->len; i-- > 0 && newest.runs + newest.failed == 0;)
@@ -50,12 +51,7 @@ static void add_series(Table *table, const SeriesVerdict *verdict, const Grid *g
     table_cell(table, STYLE_PLAIN, "%s", line);
     table_cell(table, STYLE_PLAIN, "%s", level_value_text(&newest).text);
     table_cell(table, STYLE_DIM, "%s", verdict->series->c->scale);
-    if (gravest)
-        table_cell(table, finding_style(gravest), "%s %s at %s", finding_outcome_name(gravest),
-                   finding_size_text(gravest).text,
-                   level_name(series_level_at(verdict->series, gravest->first_bad)));
-    else
-        table_cell(table, STYLE_PLAIN, "%s", "");
+    table_cell(table, gravest ? finding_style(gravest) : STYLE_PLAIN, "%s", text_or(brief, ""));
 }
 
 static void print_drivers(const Grid *grid)

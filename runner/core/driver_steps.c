@@ -152,41 +152,43 @@ static bool report_doubt(const Search *search, unsigned level, bool even_if_smal
     return true;
 }
 
+static void report_spike(const Search *search, const Cell *cell, const Observation *run)
+{
+    Judge *judge = search->judge;
+    g_autoptr(GArray) pairs = g_array_new(FALSE, FALSE, sizeof(CellPair));
+    double se = sqrt(spread_variance(search->noise.runs) * (1 + 1.0 / cell->n));
+    const CellPair pair = {cell, cell};
+    const Contrast contrast = {
+        .difference = run->y - cell->mean,
+        .se = se,
+        .df = search->noise.runs.df,
+        .p = student_two_sided_p((run->y - cell->mean) / se, search->noise.runs.df),
+        .before = cell->mean,
+        .n_before = cell->n,
+        .n_after = 1,
+        .pairs = 1,
+    };
+
+    g_array_append_val(pairs, pair);
+    Finding *finding = judge_pairs(judge, judge->track, CAUSE_DRIVER, pairs, &contrast, search->rule);
+    finding->after = series_measurement_at(judge->series, run->source);
+    finding->follows_clock = false;
+    finding->doubt = DOUBT_NONE;
+    judge_ask_for_rerun(finding, false, true);
+    attribute_runs(judge->history, finding);
+}
+
 /* The very latest run stands apart from the others of its driver: it may be the first of many. */
 static void report_last_spike(const Search *search)
 {
-    Judge *judge = search->judge;
-    unsigned newest = judge->series->levels->len - 1, last = judge->series->measurements->len - 1;
+    const Track *track = search->judge->track;
 
-    for (unsigned i = 0; i < judge->track->observations->len; i++) {
-        const Observation *run = track_observation_at(judge->track, i);
-        if (run->source != last || run->spike == 0 || step_size(search->rule, run->spike) < 1)
-            continue;
-        double se = sqrt(spread_variance(search->noise.runs) * 1.5);
-        Contrast contrast = {
-            .difference = run->spike,
-            .se = se,
-            .df = search->noise.runs.df,
-            .p = student_two_sided_p(run->spike / se, search->noise.runs.df),
-            .before = run->y - run->spike,
-            .n_after = 1,
-            .pairs = 1,
-        };
-        for (unsigned k = 0; k < judge->track->cells->len; k++) {
-            const Cell *cell = track_cell_at(judge->track, k);
-            if (cell->level != newest || cell->block != run->block)
-                continue;
-            g_autoptr(GArray) pairs = g_array_new(FALSE, FALSE, sizeof(CellPair));
-            g_array_append_vals(pairs, &(CellPair){cell, cell}, 1);
-            contrast.n_before = cell->n;
-            Finding *finding =
-                judge_pairs(judge, judge->track, CAUSE_DRIVER, pairs, &contrast, search->rule);
-            finding->after = series_measurement_at(judge->series, last);
-            finding->follows_clock = false;
-            finding->doubt = DOUBT_NONE;
-            judge_ask_for_rerun(finding, false, true);
-            attribute_runs(judge->history, finding);
-        }
+    for (unsigned i = 0; i < track->cells->len; i++) {
+        const Cell *cell = track_cell_at(track, i);
+        const Observation *run = track_observation_at(track, cell->end - 1);
+        if (run->source + 1 == search->judge->series->measurements->len && run->spike != 0 &&
+            step_size(search->rule, run->spike) >= 1)
+            report_spike(search, cell, run);
     }
 }
 

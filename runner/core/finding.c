@@ -247,6 +247,16 @@ char *finding_explanation(const Finding *finding)
     return g_strjoinv(" ", sentences);
 }
 
+char *finding_brief(const Finding *finding)
+{
+    const char *version = version_at(finding, finding->first_bad);
+
+    if (finding->recovered_in >= 0)
+        return g_strdup_printf("%s at %s, recovered", finding_size_text(finding).text, version);
+    return g_strdup_printf("%s %s at %s%s", finding_verdict_name(finding), finding_size_text(finding).text,
+                           version, finding->cause == CAUSE_DRIVER ? "" : ", not the driver");
+}
+
 char *finding_headline(const Finding *finding)
 {
     g_autofree char *name = case_name(finding->series->c);

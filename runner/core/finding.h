@@ -82,5 +82,7 @@ ShortText finding_size_text(const Finding *finding);
 char **finding_sentences(const Finding *finding);
 /* Those, joined. Free it. */
 char *finding_explanation(const Finding *finding);
-/* "Regression -20.0%: Title: description (NVIDIA H200, wsl2)". Free it. */
+/* "regression -20.0% at 580.65.06", or "-20.0% at 580.65.06, recovered". Free it. */
+char *finding_brief(const Finding *finding);
+/* "Regression, -20.0%: Title: description (NVIDIA H200, wsl2)". Free it. */
 char *finding_headline(const Finding *finding);

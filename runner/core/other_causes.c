@@ -113,22 +113,22 @@ static void split_by_setup(Judge *judge, GHashTable *setups, const bool *matters
     track_index(track);
 }
 
-/* The borders that the rule accepts, and the one that only just failed it. */
-static void judge_setup_border(Judge *judge, Track *track, const Noise *noise, Window before,
-                               Window after, StepRule rule, GHashTable *setups, bool *matters)
+/* False if there is no change of setup to report between the windows. */
+static bool report_setup(Judge *judge, Track *track, const Noise *noise, Window before, Window after,
+                         StepRule rule)
 {
     Contrast contrast = track_contrast(track, noise, before, after);
 
     if (!(step_size(rule, contrast.difference) >= 1))
-        return;
+        return false;
     Finding *finding = judge_change(judge, track, CAUSE_SETUP, before, after, &contrast, rule);
     if (finding->changes->len == 0) { /* one side only lacks some fact */
         g_ptr_array_remove_index(judge->findings, judge->findings->len - 1);
-        return;
+        return false;
     }
     if (contrast.n_after == 1 && !judge->options->trust_single_run)
         judge_ask_for_rerun(finding, false, true);
-    mark_setups(judge, track, before, after, setups, matters);
+    return true;
 }
 
 void find_setup_changes(Judge *judge)
@@ -147,9 +147,11 @@ void find_setup_changes(Judge *judge)
     g_auto(Steps) steps = steps_find(track, &prior, rule);
     steps_split(&steps, steps.suspect);
     Noise noise = steps_noise(&steps, track, &prior);
-    for (unsigned i = 1; i < steps_stretch_count(&steps); i++)
-        judge_setup_border(judge, track, &noise, steps_stretch(&steps, i - 1),
-                           steps_stretch(&steps, i), rule, setups, matters);
+    for (unsigned i = 1; i < steps_stretch_count(&steps); i++) {
+        Window before = steps_stretch(&steps, i - 1), after = steps_stretch(&steps, i);
+        if (report_setup(judge, track, &noise, before, after, rule))
+            mark_setups(judge, track, before, after, setups, matters);
+    }
     split_by_setup(judge, setups, matters);
 }
 
