@@ -164,7 +164,7 @@ static void load_entries(Loader *loader, const char *cases)
             "') AS REAL),"
             " status <> 'ok', warnings, text FROM runs CROSS JOIN entries ON run = runs.number "
             "WHERE " CHOSEN_RUNS " AND status <> 'skipped' AND +case_number IN (SELECT value FROM "
-                                 "json_each(?3)) ORDER BY runs.number"),
+            "json_each(?3)) ORDER BY runs.number"),
         "ttt", loader->filter->gpu, loader->filter->host, cases);
 
     while (rows_next(&rows)) {

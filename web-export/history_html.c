@@ -232,8 +232,7 @@ static void append_chart(GString *out, const Regressions *regressions, unsigned 
     markup(out, "</small>");
     if (gravest)
         markup(out, " <span class=\"badge %s\">%s</span>",
-               gravest->recovered_in >= 0 ? "muted" : style_of(gravest),
-               brief);
+               gravest->recovered_in >= 0 ? "muted" : style_of(gravest), brief);
     markup(out, "</p>");
     draw_chart(out, &chart, regressions->options.min_effect_percent);
     markup(out, "</figure>\n");

@@ -188,7 +188,7 @@ static bool analyse_or_measure(const Calibrating *calibrating, GError **error)
     g_autoptr(Result) result = unknown ? resolve_result(cli, name, LOAD_SAMPLES, &no_result) : NULL;
     if (result)
         return analyse(calibrating, result, error);
-    if (error_is(no_result, RUNNER_ERROR_NOT_FOUND))
+    if (no_profile && no_result && error_is(no_result, RUNNER_ERROR_NOT_FOUND))
         return error_set(error, RUNNER_ERROR_NOT_FOUND, "%s\nNor is it a result: %s",
                          no_profile->message, no_result->message);
     g_propagate_error(error, g_error_copy(unknown ? no_result : no_profile));

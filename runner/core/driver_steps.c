@@ -133,9 +133,8 @@ static bool could_be_large(const Search *search, const Contrast *contrast)
 /* Reports a border that the search did not keep, if it looks large or could hide a large change. */
 static bool report_doubt(const Search *search, unsigned level, bool even_if_small)
 {
-    Search split = {
-        search->judge, search->rule, {g_array_copy(search->steps.starts), 0}, search->noise};
-    g_autoptr(GArray) starts = split.steps.starts;
+    g_auto(Steps) steps = {.starts = g_array_copy(search->steps.starts)};
+    Search split = {.judge = search->judge, .rule = search->rule, .steps = steps};
 
     if (!steps_split(&split.steps, level))
         return false;
@@ -170,7 +169,8 @@ static void report_spike(const Search *search, const Cell *cell, const Observati
     };
 
     g_array_append_val(pairs, pair);
-    Finding *finding = judge_pairs(judge, judge->track, CAUSE_DRIVER, pairs, &contrast, search->rule);
+    Finding *finding =
+        judge_pairs(judge, judge->track, CAUSE_DRIVER, pairs, &contrast, search->rule);
     finding->after = series_measurement_at(judge->series, run->source);
     finding->follows_clock = false;
     finding->doubt = DOUBT_NONE;

@@ -253,8 +253,9 @@ char *finding_brief(const Finding *finding)
 
     if (finding->recovered_in >= 0)
         return g_strdup_printf("%s at %s, recovered", finding_size_text(finding).text, version);
-    return g_strdup_printf("%s %s at %s%s", finding_verdict_name(finding), finding_size_text(finding).text,
-                           version, finding->cause == CAUSE_DRIVER ? "" : ", not the driver");
+    return g_strdup_printf("%s %s at %s%s", finding_verdict_name(finding),
+                           finding_size_text(finding).text, version,
+                           finding->cause == CAUSE_DRIVER ? "" : ", not the driver");
 }
 
 char *finding_headline(const Finding *finding)

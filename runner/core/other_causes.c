@@ -114,8 +114,8 @@ static void split_by_setup(Judge *judge, GHashTable *setups, const bool *matters
 }
 
 /* False if there is no change of setup to report between the windows. */
-static bool report_setup(Judge *judge, Track *track, const Noise *noise, Window before, Window after,
-                         StepRule rule)
+static bool report_setup(Judge *judge, Track *track, const Noise *noise, Window before,
+                         Window after, StepRule rule)
 {
     Contrast contrast = track_contrast(track, noise, before, after);
 

@@ -51,9 +51,9 @@ char *regressions_summary(const Regressions *regressions);
 
 /* What tables and charts show of one level. */
 typedef struct {
-    unsigned runs, failed, left_out; /* spikes count as left out */
     double value, low, high;         /* the mean of the runs and its 95% interval; NAN if none */
     const Finding *finding;          /* the gravest that begins here; or NULL */
+    unsigned runs, failed, left_out; /* spikes count as left out */
     bool regressed;                  /* a driver's regression began here or before, and holds */
 } LevelSummary;
 

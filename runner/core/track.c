@@ -211,7 +211,8 @@ static Contrast compare_pairs(const struct TrackWork *work, const Noise *noise)
         mean += distance * weight / weights;
         disagreement += weight * distance * (difference - mean);
         excess += weight * weight *
-                  (excess_variance(before, noise, difference) + excess_variance(after, noise, -difference));
+                  (excess_variance(before, noise, difference) +
+                   excess_variance(after, noise, -difference));
         contrast.before += (before->mean - contrast.before) * weight / weights;
         contrast.n_before += before->n;
         contrast.n_after += after->n;

@@ -183,8 +183,9 @@ static json_t *case_noise_to_json(const CaseNoise *noise)
     json_t *object = series_identity(noise->series), *plans = json_array();
 
     for (unsigned i = 0; i < CALIBRATION_PLANS; i++)
-        json_array_append_new(plans, json_pack("{si so}", "runs", (int)calibration_plan(i), "percent",
-                                               json_number_or_null(noise->detectable_percent[i])));
+        json_array_append_new(plans,
+                              json_pack("{si so}", "runs", (int)calibration_plan(i), "percent",
+                                        json_number_or_null(noise->detectable_percent[i])));
     set_count(object, "runs", noise->runs);
     set_number(object, "mean", noise->mean);
     set_number(object, "noise_percent", noise->run_percent);
@@ -198,7 +199,8 @@ json_t *calibration_to_json(const Calibration *calibration, const char *result_i
     json_t *document = json_object(), *cases = json_array(), *halves = json_object();
 
     for (unsigned i = 0; i < calibration->cases->len; i++)
-        json_array_append_new(cases, case_noise_to_json(&g_array_index(calibration->cases, CaseNoise, i)));
+        json_array_append_new(cases,
+                              case_noise_to_json(&g_array_index(calibration->cases, CaseNoise, i)));
     set_count(halves, "runs", calibration->halves.runs);
     set_count(halves, "splits", calibration->halves.splits);
     set_count(halves, "alarms", calibration->halves.alarms);

@@ -27,8 +27,8 @@ def test_the_detectable_change_is_detected(machine):
     history = History(machine).add("500.1", {f"{i}": 100 for i in range(40)}, 10, noise=0.015)
     cases = history.store().json("calibrate", "made-up")["cases"]
     for share, driver, least, most in [(1, "501.1", 32, 40), (0.5, "502.1", 0, 15)]:
-        history.add(driver, {c["description"]: 100 - share * c["detectable"][1]["percent"] for c in cases},
-                    noise=0.015)
+        scores = {c["description"]: 100 - share * c["detectable"][1]["percent"] for c in cases}
+        history.add(driver, scores, noise=0.015)
         found = history.findings("--from", "500.1", "--to", driver, status=None)
         assert least <= sum(f["verdict"] == "regression" for f in found) <= most
 
@@ -52,7 +52,8 @@ def test_one_failing_test_does_not_cost_the_others(machine):
 
 
 @pytest.mark.parametrize("arguments, cause", [
-    (["made-up"], "two whole runs"), (["nope"], "Nor is it a result"), (["--repeats", "1"], "from 2")])
+    (["made-up"], "two whole runs"), (["nope"], "Nor is it a result"),
+    (["--repeats", "1"], "from 2")])
 def test_bad_input(machine, arguments, cause):
     History(machine).steps(100, 100, runs=1).store()
     assert cause in machine.run("calibrate", *arguments, status=2).stderr

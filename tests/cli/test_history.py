@@ -11,7 +11,8 @@ HOSTILE = "<script>alert(1)</script> | *x* \x1b[31m ]]>"
 @pytest.fixture
 def stored(machine):
     history = History(machine)
-    for driver, copy, scan in [("570.86.15", 100, 50), ("575.57.08", 100, 50), ("580.65.06", 80, None)]:
+    for driver, copy, scan in [("570.86.15", 100, 50), ("575.57.08", 100, 50),
+                               ("580.65.06", 80, None)]:
         history.add(driver, {"Copy": copy, "Scan": scan, "Steady": 7, HOSTILE: 3}, noise=0)
     history.add("575.57.08", {"Copy": 10}, 1, excluded="the fan had stopped")
     history.add("575.57.08", {"New": 1})
@@ -20,7 +21,8 @@ def stored(machine):
 
 def test_the_table_has_a_sparkline_for_each_case(stored):
     text = stored.run("history", env={"COLUMNS": "200"}).stdout
-    rows = {line.split()[1]: line.split()[2:] for line in text.splitlines() if line.startswith("Demo:")}
+    rows = {line.split()[1]: line.split()[2:]
+            for line in text.splitlines() if line.startswith("Demo:")}
     assert "Drivers: 570.86.15, 575.57.08, 580.65.06" in text and "the fan had stopped" in text
     assert rows["Copy"] == ["██▁", "80.00", "GB/s", "regression", "-20.0%", "at", "580.65.06"]
     assert rows["Scan"][:2] == ["▅▅×", "fails"] and rows["New"][0] == "·▅·"
@@ -31,7 +33,8 @@ def test_json_has_every_run(stored):
     [series] = stored.json("history", "--only", "copy", "--from", "575")["series"]
     assert [(d["driver"], d["n"], d["value"]) for d in series["drivers"]] == [
         ("575.57.08", 3, 100), ("580.65.06", 3, 80)]
-    assert [run["left_out"] for run in series["drivers"][0]["runs"]] == [None] * 3 + ["the fan had stopped"]
+    assert [run["left_out"] for run in series["drivers"][0]["runs"]] == [
+        None, None, None, "the fan had stopped"]
 
 
 def test_html_has_a_grid_and_a_chart_for_each_case(stored):
@@ -55,7 +58,8 @@ def test_markdown_keeps_its_columns(stored):
 def test_junit_fails_what_stands(stored):
     stored.run("regress", "-o", "regress.xml", status=3)
     tests = ElementTree.parse(stored.folder / "regress.xml").iter("testcase")
-    outcomes = {t.get("name")[6:12]: [child.tag for child in t if child.tag != "system-out"] for t in tests}
+    outcomes = {t.get("name")[6:12]: [child.tag for child in t if child.tag != "system-out"]
+                for t in tests}
     assert outcomes == {"Copy": ["failure"], "Scan": ["failure"], "Steady": [], "<scrip": [],
                         "New": ["skipped"]}
 

@@ -49,7 +49,8 @@ def test_an_improvement_does_not_fail(history):
 
 def test_a_recovered_regression_does_not_fail(history):
     findings = history.steps(100, 100, 80, 100, 100).findings()
-    assert outline(findings) == [("501.1", "502.1", "regression"), ("502.1", "503.1", "improvement")]
+    assert outline(findings) == [("501.1", "502.1", "regression"),
+                                 ("502.1", "503.1", "improvement")]
     assert (findings[0]["recovered_in"], findings[0]["stands"]) == ("503.1", False)
 
 
@@ -135,9 +136,11 @@ def test_platforms_never_share_a_series(history, other):
     assert (document["findings"], document["series_compared"]) == ([], 1)
 
 
-@pytest.mark.parametrize("first, second, factor", [("ms", "us", 1000), ("GB/s", "GiB/s", 1e9 / 2**30)])
+@pytest.mark.parametrize("first, second, factor",
+                         [("ms", "us", 1000), ("GB/s", "GiB/s", 1e9 / 2**30)])
 def test_units_are_converted(history, first, second, factor):
-    history.add("500.1", 1.2, case={"scale": first}).add("501.1", 1.2 * factor, case={"scale": second})
+    history.add("500.1", 1.2, case={"scale": first})
+    history.add("501.1", 1.2 * factor, case={"scale": second})
     document = history.regress()
     assert (document["findings"], document["series_compared"]) == ([], 1)
 
@@ -183,7 +186,8 @@ def test_a_toolkit_under_one_driver_is_no_step_of_the_drivers(history):
     document = history.regress()
     [change] = document["other_changes"]
     assert document["findings"] == []
-    assert (change["cause"], change["last_good"], change["first_bad"]) == ("toolkit", "501.1", "501.1")
+    assert (change["cause"], change["last_good"], change["first_bad"]) == (
+        "toolkit", "501.1", "501.1")
     assert change["change_percent"] == pytest.approx(-10, abs=1)
     history.regress("--any-cause", status=3)
     history.add("502.1", 100, entry=built_by("12.4")).regress("--any-cause")
@@ -197,7 +201,8 @@ def test_a_driver_step_shows_through_two_toolkits(history):
 
 def test_a_new_kernel_and_less_memory_make_no_new_machine(history):
     def system(kernel, memory, speed):
-        return node(1, **{"os.kernel": kernel, "memory.bytes": memory, "cpu.model": f"CPU @ {speed}"})
+        return node(1, **{"os.kernel": kernel, "memory.bytes": memory,
+                          "cpu.model": f"CPU @ {speed}"})
 
     history.add("500.1", 100, system=system("6.8", "68719476736", "3.10GHz"))
     history.add("501.1", 90, system=system("6.9", "68719472640", "3.09GHz"))
@@ -212,7 +217,8 @@ def test_a_slow_machine_that_joins_is_no_regression(history):
 
 
 def test_two_machines_with_a_driver_each_prove_nothing(history):
-    [finding] = history.add("500.1", 100, system=node(1)).add("501.1", 80, system=node(2)).findings()
+    history.add("500.1", 100, system=node(1)).add("501.1", 80, system=node(2))
+    [finding] = history.findings()
     assert (finding["doubt"], finding["also_changed"]) == ("other-machine", ["machine"])
 
 
@@ -223,7 +229,8 @@ def test_one_bad_node_is_not_a_bad_driver(history, count, runs):
         history.steps(base, base * (0.8 if number == 1 else 1), runs=runs, system=node(number))
     document = history.regress()
     [change] = document["other_changes"]
-    assert (document["findings"], change["cause"], change["machine"]) == ([], "machine", "node1 GPU-1")
+    assert document["findings"] == []
+    assert (change["cause"], change["machine"]) == ("machine", "node1 GPU-1")
 
 
 @pytest.mark.parametrize("count, runs", [(2, 3), (8, 1)])
@@ -231,7 +238,8 @@ def test_a_bad_driver_shows_on_every_node(history, count, runs):
     for number in range(count):
         history.steps(100 + 5 * number, 95 + 4.75 * number, runs=runs, system=node(number))
     document = history.regress(status=3)
-    assert [f["machines"] for f in document["findings"]] == [count] and not document["other_changes"]
+    assert [f["machines"] for f in document["findings"]] == [count]
+    assert not document["other_changes"]
 
 
 def test_one_bad_version_on_every_node_is_no_spike(history):
@@ -242,8 +250,8 @@ def test_one_bad_version_on_every_node_is_no_spike(history):
 
 def test_a_case_that_begins_to_fail_is_a_regression(history):
     [finding] = history.steps(100, 100, None).findings(status=3)
-    assert (finding["kind"], finding["last_good"], finding["first_bad"], finding["change_percent"]) == (
-        "failure", "501.1", "502.1", None)
+    assert outline([finding]) == [("501.1", "502.1", "regression")]
+    assert (finding["kind"], finding["change_percent"]) == ("failure", None)
     [finding] = history.add("503.1", 100).findings()
     assert finding["recovered_in"] == "503.1"
 
@@ -258,7 +266,8 @@ def test_a_pass_fail_case_is_tracked(history):
 def test_one_failing_node_is_not_a_bad_driver(history):
     document = history.steps(100, 100, system=node(1)).steps(100, None, system=node(2)).regress()
     assert document["findings"] == []
-    assert [(c["kind"], c["machine"]) for c in document["other_changes"]] == [("failure", "node2 GPU-2")]
+    assert [(c["kind"], c["machine"]) for c in document["other_changes"]] == [
+        ("failure", "node2 GPU-2")]
 
 
 @pytest.mark.parametrize("spoiled", [{"partial": True}, {"entry": {"status": "skipped"}},
@@ -324,13 +333,16 @@ def test_results_of_the_phoronix_test_suite_count(machine):
         (machine.folder / "composite.xml").write_text(f"""<PhoronixTestSuite>
             <Generated><Title>day {day}</Title></Generated>
             <System><Identifier>box</Identifier><TimeStamp>2026-01-0{day} 10:00:00</TimeStamp>
-              <Hardware>Processor: Example CPU @ 3.{day}0GHz (8 Cores), Motherboard: Board (1.{day} BIOS), \
+              <Hardware>Processor: Example CPU @ 3.{day}0GHz (8 Cores), \
+Motherboard: Board (1.{day} BIOS), \
 Memory: {memory}, Graphics: NVIDIA H200 141GB</Hardware>
               <Software>OS: Ubuntu 24.04, Kernel: 6.8.0 (x86_64), Display Driver: NVIDIA {driver}, \
 Compiler: GCC 13.2.0 + CUDA {toolkit}</Software></System>
             <Result><Identifier>pts/demo-1.0.{day}</Identifier><Title>Demo</Title>
-              <Scale>GB/s</Scale><Proportion>HIB</Proportion><DisplayFormat>BAR_GRAPH</DisplayFormat>
-              <Data><Entry><Identifier>box</Identifier><Value>{score + day / 10}</Value></Entry></Data>
+              <Scale>GB/s</Scale><Proportion>HIB</Proportion>
+              <DisplayFormat>BAR_GRAPH</DisplayFormat>
+              <Data><Entry><Identifier>box</Identifier>
+                <Value>{score + day / 10}</Value></Entry></Data>
             </Result></PhoronixTestSuite>""")
         machine.run("import", "composite.xml")
     [finding] = machine.json("regress", status=3)["findings"]
@@ -347,8 +359,9 @@ def read_archive(path):
 
 @pytest.mark.parametrize("name", ["für vendor.tar.gz", "vendor.zip", "vendor"])
 def test_the_bundle_holds_both_sides(history, name):
-    history.add("500.1", {"Copy": 100, "Scan": 7}, system={"run.command": "runner benchmark demo"})
-    history.add("501.1/../x", {"Copy": 80, "Scan": 7}, system={"run.command": "runner benchmark demo"})
+    system = {"run.command": "runner benchmark demo"}
+    history.add("500.1", {"Copy": 100, "Scan": 7}, system=system)
+    history.add("501.1/../x", {"Copy": 80, "Scan": 7}, system=system)
     history.regress("--bundle", name, status=3)
     files = read_archive(history.machine.folder / name)
     assert "Measured with: runner benchmark demo" in files["regression/README.txt"]

@@ -21,12 +21,13 @@ class History:
             label = f"run-{number}"
             self.runs.append({
                 "label": label, "uuid": label, "driver": driver, "gpu": "Example GPU",
-                "host": "bare-metal", "time": f"2026-03-01T{number // 60 % 24:02}:{number % 60:02}:00Z",
+                "host": "bare-metal",
+                "time": f"2026-03-01T{number // 60 % 24:02}:{number % 60:02}:00Z",
             } | ({"system": system} if system else {}) | run)
             named = scores if isinstance(scores, dict) else {"Copy": scores}
             for description, score in named.items():
-                made = made_up.case(description, {label: self.measure(score, noise) | (entry or {})},
-                                    **case or {})
+                measured = self.measure(score, noise) | (entry or {})
+                made = made_up.case(description, {label: measured}, **case or {})
                 known = self.cases.setdefault(made_up.key_of(made), made)
                 if known is not made:
                     known["entries"] += made["entries"]

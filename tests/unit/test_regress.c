@@ -1,7 +1,12 @@
 /* The detector on seeded histories. bench/detector.c measures its rates closely, on more shapes. */
+#include <string.h>
+
 #include "runner/core/driver_version.h"
+#include "runner/core/keys.h"
+#include "runner/formats/findings.h"
 #include "tests/unit/simulation.h"
 #include "tests/unit/unit.h"
+#include "web-export/history.h"
 
 static const Shape usual = {.drivers = 8, .runs = 3, .cases = 20};
 
@@ -35,6 +40,74 @@ TEST(a_replay_repeats_exactly)
     assert_memory_equal(&first, &second, sizeof first);
 }
 
+/* Machines, kernels, failures, exclusions, spikes and zeros, all at once. */
+static History *tangled_history(GRand *random)
+{
+    History *history = history_new();
+    int drivers = g_rand_int_range(random, 1, 7), machines = g_rand_int_range(random, 1, 5);
+    TrackedCase c =
+        history_add_case(history, &(CaseSpec){.profile = "a-1.0.0", .proportion = "HIB"});
+
+    for (int left = g_rand_int_range(random, 1, 40); left > 0; left--) {
+        int driver = g_rand_int_range(random, 0, drivers), kernel = g_rand_int_range(random, 0, 2);
+        int machine = g_rand_int_range(random, 0, machines), luck = g_rand_int_range(random, 0, 30);
+        Run run = {.uuid = "made-up", .partial = luck == 0};
+        facts_setf(&run.system, SYSTEM_DRIVER, "%d", driver);
+        facts_setf(&run.system, SYSTEM_GPU_UUID, "%d", machine);
+        facts_setf(&run.system, SYSTEM_KERNEL, "%d", kernel * (drivers % 2));
+        double value = g_rand_double_range(random, 99, 101) - 10 * (driver % 3 == 1) -
+                       20 * kernel * (drivers == 3) - 30 * (machine == 1 && driver > 1);
+        Measurement measurement = {.run = history_add_run(history, &run),
+                                   .value = luck < 5 ? value * (luck - 1) : value,
+                                   .failed = luck > 26};
+        history_add(history, c, measurement, NULL);
+        facts_clear(&run.system);
+    }
+    history_finish(history);
+    return history;
+}
+
+static void check_finding(const Finding *finding)
+{
+    assert_in_range(finding->first_bad, finding->last_good, finding->series->levels->len - 1);
+    assert_true(finding->recovered_in < 0 || finding->recovered_in >= (int)finding->first_bad);
+    assert_int_equal(finding->verdict == FINDING_INCONCLUSIVE, finding->runs_needed > 0);
+    assert_null(finding->before->run->left_out);
+    assert_null(finding->after->run->left_out);
+    if (finding->failure)
+        return;
+    assert_true(finding->low_percent < finding->change_percent);
+    assert_true(finding->change_percent < finding->high_percent);
+    if (finding->verdict != FINDING_INCONCLUSIVE)
+        assert_int_equal(finding->verdict == FINDING_REGRESSION, finding->change_percent < 0);
+}
+
+TEST(any_history_gives_coherent_findings)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(16);
+    unsigned by_cause[3] = {0};
+
+    for (int i = 0; i < 1500; i++) {
+        g_autoptr(History) history = tangled_history(random);
+        RegressOptions options = REGRESS_DEFAULTS;
+        options.from = i % 4 ? NULL : "0";
+        options.to = i % 4 ? NULL : "2";
+        options.trust_single_run = i % 3 == 0;
+        g_autoptr(Regressions) regressions = regress(history, &options);
+        for (unsigned k = 0; k < regressions->findings->len; k++) {
+            const Finding *finding = g_ptr_array_index(regressions->findings, k);
+            check_finding(finding);
+            by_cause[finding->cause]++;
+        }
+        g_autoptr(json_t) document = regressions_to_json(regressions);
+        g_autoptr(GString) page = g_string_new(NULL);
+        history_append_html(page, regressions);
+        assert_null(strstr(page->str, "nan"));
+    }
+    for (size_t cause = 0; cause < G_N_ELEMENTS(by_cause); cause++)
+        assert_true(by_cause[cause] > 20);
+}
+
 TEST(versions_are_ordered_by_their_numbers)
 {
     const char *const ordered[] = {NULL,         "beta",       "96.43",  "NVIDIA 450.36.06",
@@ -56,6 +129,7 @@ int main(void)
         cmocka_unit_test(unchanged_histories_rarely_raise_an_alarm),
         cmocka_unit_test(steps_are_laid_to_the_right_driver),
         cmocka_unit_test(a_replay_repeats_exactly),
+        cmocka_unit_test(any_history_gives_coherent_findings),
         cmocka_unit_test(versions_are_ordered_by_their_numbers),
     };
 
