@@ -9,7 +9,7 @@
 typedef struct {
     Cli *cli;
     const MeasureFlags *measure;
-    const ConcludeFlags *conclude;
+    ConcludeFlags *conclude;
     char **targets;
     Session session;
     const GPtrArray *gpus;
@@ -63,7 +63,8 @@ static bool plan_and_measure(Benchmark *benchmark, GError **error)
     g_autoptr(Catalog) catalog = install_catalog_new(cli->settings, &cli->progress);
     g_autoptr(Plan) plan = plan_new(backend_name(system_backend(system)), &flags->policy);
     g_autoptr(Result) source = NULL;
-    const Targets targets = {benchmark->targets, flags->options, flags->backend != NULL};
+    const Targets targets = {benchmark->targets, flags->options, flags->backend != NULL,
+                             &benchmark->conclude->server};
     if (!targets_plan(cli, catalog, &targets, plan, &source, error))
         return false;
     benchmark->session = (Session){cli->settings, &cli->progress, NULL, system, catalog};
@@ -89,8 +90,8 @@ static bool run_benchmark(Cli *cli, GError **error)
     Benchmark benchmark = {
         .cli = cli, .measure = &measure, .conclude = &conclude, .targets = targets};
 
-    cli->assume_yes = conclude.yes;
-    return targets && measure_flags_read(&measure, error) && plan_and_measure(&benchmark, error);
+    return targets && measure_flags_read(&measure, error) &&
+           conclude_flags_read(cli, &conclude, error) && plan_and_measure(&benchmark, error);
 }
 
 const Command command_benchmark = {

@@ -155,7 +155,7 @@ static bool plan_and_measure(const Calibrating *calibrating, Catalog *catalog, G
     g_autoptr(Plan) plan =
         gpus ? plan_new(backend_name(system_backend(system)), &flags->policy) : NULL;
     g_autoptr(Result) source = NULL;
-    const Targets targets = {calibrating->targets, flags->options, flags->backend != NULL};
+    const Targets targets = {calibrating->targets, flags->options, flags->backend != NULL, NULL};
     Session session = {cli->settings, &cli->progress, NULL, system, catalog};
 
     if (!plan || !targets_plan(cli, catalog, &targets, plan, &source, error))

@@ -1,4 +1,5 @@
 #include "runner/cli/cli.h"
+#include "runner/cli/remote_list.h"
 #include "runner/cli/table.h"
 #include "runner/formats/json.h"
 #include "runner/profile/catalog.h"
@@ -130,11 +131,19 @@ static bool run_list(Cli *cli, GError **error)
         {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print JSON", NULL},
         {0},
     };
-    g_auto(GStrv) words = cli_parse(cli, (const GOptionEntry *[]){options, NULL}, 0, 1, error);
-    int chosen =
-        words ? cli_choice("list", text_or(words[0], "profiles"), listing_names, error) : -1;
-    g_autoptr(json_t) rows = chosen >= 0 ? listings[chosen].rows(cli, error) : NULL;
+    g_auto(RemoteListFlags) remote = {0};
+    const GOptionEntry *const tables[] = {options, remote_list_table(&remote), NULL};
+    g_auto(GStrv) words = cli_parse(cli, tables, 0, 1, error);
+    bool is_remote = remote_list_wanted(&remote);
+    const char *usual = is_remote ? "results" : "profiles";
+    int chosen = words ? cli_choice("list", text_or(words[0], usual), listing_names, error) : -1;
 
+    if (chosen < 0)
+        return false;
+    if (is_remote && listings[chosen].rows != result_rows)
+        return error_set(error, RUNNER_ERROR_INPUT, "a server lists only results");
+    g_autoptr(json_t) rows =
+        is_remote ? remote_list_rows(cli, &remote, error) : listings[chosen].rows(cli, error);
     if (!rows)
         return false;
     g_autoptr(json_t) document =
@@ -144,7 +153,8 @@ static bool run_list(Cli *cli, GError **error)
     else if (json_array_size(rows) > 0)
         print_rows(&listings[chosen], rows);
     else
-        progress_note(&cli->progress, "%s", listings[chosen].when_empty);
+        progress_note(&cli->progress, "%s",
+                      is_remote ? "The server has no such result." : listings[chosen].when_empty);
     return true;
 }
 
@@ -154,7 +164,8 @@ const Command command_list = {
     .operands = "profiles|suites|results",
     .summary = "List the profiles, suites or stored results",
     .examples = "  runner list profiles\n"
-                "  runner list results --json\n",
+                "  runner list results --json\n"
+                "  runner list results --server https://results.example.org --gpu H200\n",
     .aliases = (const Alias[]){{"list-available-tests", "profiles"},
                                {"list-tests", "profiles"},
                                {"list-available-suites", "suites"},

@@ -47,7 +47,8 @@ static bool run_resume(Cli *cli, GError **error)
         return false;
     if (label && !result_find_run(result, label))
         return error_set(error, RUNNER_ERROR_NOT_FOUND, "%s has no run '%s'", names[0], label);
-    cli->assume_yes = flags.yes;
+    if (!conclude_flags_read(cli, &flags, error))
+        return false;
     g_autoptr(GPtrArray) runs = unfinished_runs(db, result, label);
     if (runs->len == 0)
         progress_note(&cli->progress, "%s has no run left to finish here.", names[0]);

@@ -7,25 +7,36 @@
 #include "runner/cli/print_result.h"
 #include "runner/cli/regression_gate.h"
 #include "runner/cli/report_file.h"
+#include "runner/cli/uploading.h"
 #include "runner/formats/json.h"
 
 const GOptionEntry *conclude_flags_table(ConcludeFlags *flags)
 {
     const GOptionEntry table[G_N_ELEMENTS(flags->table)] = {
         {"yes", 'y', 0, G_OPTION_ARG_NONE, &flags->yes,
-         "Consent to downloaded profiles and to a result's own arguments", NULL},
+         "Consent to downloaded profiles, a result's own arguments, and any upload", NULL},
         {"fail-on-regression", 0, 0, G_OPTION_ARG_NONE, &flags->fail_on_regression,
          "Exit with 3 if it is slower than the given result, or than earlier drivers", NULL},
         {"report", 0, 0, G_OPTION_ARG_FILENAME, &flags->report, "Also write the HTML report",
          "FILE"},
+        {"upload", 0, 0, G_OPTION_ARG_NONE, &flags->upload, "Then upload it, with pseudonyms",
+         NULL},
+        ENDPOINT_OPTIONS(&flags->server),
         {"json", 0, 0, G_OPTION_ARG_NONE, &flags->json, "Print the result as JSON", NULL},
     };
 
     return memcpy(flags->table, table, sizeof table);
 }
 
+bool conclude_flags_read(Cli *cli, ConcludeFlags *flags, GError **error)
+{
+    cli->assume_yes = flags->yes;
+    return !flags->upload || uploading_need_server(cli, &flags->server, error);
+}
+
 void conclude_flags_clear(ConcludeFlags *flags)
 {
+    endpoint_clear(&flags->server);
     g_free(flags->report);
 }
 
@@ -98,6 +109,22 @@ static bool offer_report(Cli *cli, const ConcludeFlags *flags, const Result *res
     return true;
 }
 
+static bool upload_stored(Cli *cli, const ConcludeFlags *flags, const char *id, GError **error)
+{
+    ResultDb *db = cli_db(cli, RESULTDB_READ, error);
+    g_autoptr(Result) whole = db ? resultdb_load(db, id, LOAD_LOGS, error) : NULL;
+    g_auto(Receipt) receipt = {0};
+
+    if (!whole || !uploading_send(cli, &flags->server, &(UploadFlags){0}, whole, &receipt, error))
+        return false;
+    g_autofree char *text = uploading_describe(&flags->server, &receipt);
+    if (flags->json)
+        progress_note(&cli->progress, "%s", text);
+    else
+        print_text("%s\n", text);
+    return true;
+}
+
 bool conclude_result(Cli *cli, const ConcludeFlags *flags, Result *result, const GPtrArray *runs,
                      GError **error)
 {
@@ -106,6 +133,16 @@ bool conclude_result(Cli *cli, const ConcludeFlags *flags, Result *result, const
                               : NULL;
 
     print_outcome(flags, result, runs, comparison);
-    return offer_report(cli, flags, result, error) && session_check_runs(result, runs, error) &&
+    bool done = offer_report(cli, flags, result, error);
+    g_autoptr(GError) unsent = NULL;
+    if (flags->upload)
+        upload_stored(cli, flags, result->id, &unsent);
+    done = done && session_check_runs(result, runs, error) &&
            (!flags->fail_on_regression || judge(cli, flags, comparison, runs, error));
+    /* What was measured decides the exit status before the upload does. */
+    if (unsent && !done)
+        progress_note(&cli->progress, "%s", unsent->message);
+    else if (unsent)
+        return error_set(error, unsent->code, "%s", unsent->message);
+    return done;
 }

@@ -4,14 +4,18 @@
 
 #include "runner/cli/cli.h"
 #include "runner/exec/session.h"
+#include "runner/remote/endpoint.h"
 
 typedef struct {
-    gboolean json, yes, fail_on_regression;
+    gboolean json, yes, fail_on_regression, upload;
     char *report;
-    GOptionEntry table[8]; /* private */
+    Endpoint server;
+    GOptionEntry table[10]; /* private */
 } ConcludeFlags;
 
 const GOptionEntry *conclude_flags_table(ConcludeFlags *flags);
+/* Call it before measuring, so that --upload with no server fails at once. */
+bool conclude_flags_read(Cli *cli, ConcludeFlags *flags, GError **error);
 void conclude_flags_clear(ConcludeFlags *flags);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ConcludeFlags, conclude_flags_clear)
 

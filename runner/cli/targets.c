@@ -10,6 +10,7 @@
 
 typedef struct {
     Cli *cli;
+    Endpoint *server;
     Catalog *catalog;
     Choices choices;
     Plan *plan;
@@ -33,7 +34,8 @@ static bool add_result(Planning *planning, const char *name, const GError *no_pr
                        GError **error)
 {
     g_autoptr(GError) cause = NULL;
-    g_autoptr(Result) result = resolve_result(planning->cli, name, LOAD_LOGS, &cause);
+    g_autoptr(Result) result =
+        resolve_result_with(planning->cli, planning->server, name, LOAD_LOGS, &cause);
 
     if (error_is(cause, RUNNER_ERROR_NOT_FOUND))
         return error_set(error, RUNNER_ERROR_NOT_FOUND, "%s\nNor is it a result: %s",
@@ -72,8 +74,10 @@ bool targets_plan(Cli *cli, Catalog *catalog, const Targets *targets, Plan *plan
 {
     char **names = targets->names[0] ? targets->names : (char *[]){"default", NULL};
     g_autoptr(GPtrArray) profiles = g_ptr_array_new();
+    g_auto(Endpoint) usual_server = {0};
     Planning planning = {
         .cli = cli,
+        .server = targets->server ? targets->server : &usual_server,
         .catalog = catalog,
         .choices = {.options = (const char *const *)targets->options,
                     .preset = g_getenv("PRESET_OPTIONS"),

@@ -3,11 +3,13 @@
 
 #include "runner/cli/cli.h"
 #include "runner/exec/plan.h"
+#include "runner/remote/endpoint.h"
 
 typedef struct {
     char **names;        /* none: the suite `default` */
     char **options;      /* each --option; may be NULL */
     bool backend_chosen; /* by --backend */
+    Endpoint *server;    /* where to look for an id; NULL: as the settings say */
 } Targets;
 
 /* `*source` becomes the RESULTs among the targets, merged, or NULL. Free it even on failure. */

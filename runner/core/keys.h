@@ -62,7 +62,8 @@
 #define TRAIT_CURVE "curve"
 #define TRAIT_X "x"
 #define TRAIT_X_UNIT "x_unit"
-#define TRAIT_BESIDE "beside" /* the key of a case that this one stands in for, with other work */
+#define TRAIT_SHARING "sharing" /* "no" if its profile says AllowResultsSharing FALSE */
+#define TRAIT_BESIDE "beside"   /* the key of a case that this one stands in for, with other work */
 
 /* Entry.details: the conditions of one measurement. */
 #define DETAIL_BINARY_SHA256 "binary_sha256"

@@ -30,6 +30,11 @@ void counterpart_mark_implausible(const Settings *settings, Result *result)
     g_autoptr(Catalog) catalog = catalog_new(settings);
     g_autoptr(GPtrArray) profiles = catalog_own_profiles(catalog);
 
+    counterpart_mark_among(profiles, result);
+}
+
+void counterpart_mark_among(const GPtrArray *profiles, Result *result)
+{
     for (unsigned i = 0; i < result->cases->len; i++) {
         const Case *c = result_case_at(result, i);
         const Counterpart *counterpart = counterpart_find(profiles, c).counterpart;

@@ -14,3 +14,5 @@ StandIn counterpart_find(const GPtrArray *profiles, const Case *c);
 
 /* Gives the warning `implausible` to each unverified score past its counterpart's limit. */
 void counterpart_mark_implausible(const Settings *settings, Result *result);
+/* The same with the profiles at hand. It only reads them, so threads may share them. */
+void counterpart_mark_among(const GPtrArray *profiles, Result *result);

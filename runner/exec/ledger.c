@@ -92,6 +92,8 @@ static Case *add_own_case(const Ledger *ledger, const CaseSpec *spec, const Fact
     if (ledger->result->cases->len == known)
         return c;
     facts_update(&c->traits, traits);
+    if (ledger->job->profile && !ledger->job->profile->allow_sharing)
+        facts_set(&c->traits, TRAIT_SHARING, "no");
     if (ledger->job->role != JOB_OWN && original)
         facts_set(&c->traits, TRAIT_BESIDE, original->key);
     return c;

@@ -13,20 +13,33 @@ static char **find_pair(const Facts *facts, const char *key)
     return NULL;
 }
 
+/* GLib 2.72 drops an interned string's count before it locks its table, so another thread could
+ * revive a string that is being freed. */
+G_LOCK_DEFINE_STATIC(interning);
+
 static char *intern(const char *text)
 {
-    if (g_utf8_validate(text, -1, NULL))
-        return g_ref_string_new_intern(text);
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    return g_ref_string_new_intern(valid);
+    g_autofree char *valid = g_utf8_validate(text, -1, NULL) ? NULL : g_utf8_make_valid(text, -1);
+
+    G_LOCK(interning);
+    char *interned = g_ref_string_new_intern(valid ? valid : text);
+    G_UNLOCK(interning);
+    return interned;
+}
+
+static void release(char *interned)
+{
+    G_LOCK(interning);
+    g_ref_string_release(interned);
+    G_UNLOCK(interning);
 }
 
 static void remove_pair(Facts *facts, char **pair)
 {
     char **end = facts->pairs + 2 * (size_t)facts->count;
 
-    g_ref_string_release(pair[0]);
-    g_ref_string_release(pair[1]);
+    release(pair[0]);
+    release(pair[1]);
     memmove(pair, pair + 2, (size_t)(end - pair - 2) * sizeof *pair);
     facts->count--;
 }
@@ -43,7 +56,7 @@ static void append_pair(Facts *facts, const char *key, const char *value)
 void facts_clear(Facts *facts)
 {
     for (size_t i = 0; i < 2 * (size_t)facts->count; i++)
-        g_ref_string_release(facts->pairs[i]);
+        release(facts->pairs[i]);
     g_free(facts->pairs);
     *facts = (Facts){0};
 }
@@ -58,7 +71,7 @@ void facts_set(Facts *facts, const char *key, const char *value)
     } else if (pair) {
         char *old = pair[1]; /* `value` may be this very string */
         pair[1] = intern(value);
-        g_ref_string_release(old);
+        release(old);
     } else {
         append_pair(facts, key, value);
     }

@@ -1,0 +1,174 @@
+#include <string.h>
+
+#include "runner/cli/output.h"
+#include "runner/cli/resolve.h"
+#include "runner/cli/uploading.h"
+#include "runner/util/file.h"
+#include "runner/util/interrupt.h"
+
+typedef struct {
+    Cli *cli;
+    Endpoint *server;
+    UploadFlags flags;
+    gboolean pending, discard, dry_run, as_json, yes;
+} Upload;
+
+static void print_receipt(const Endpoint *server, const Receipt *receipt)
+{
+    g_autofree char *text = uploading_describe(server, receipt);
+
+    print_text("%s\n", text);
+}
+
+static bool preview(Upload *upload, const Result *result, GError **error)
+{
+    g_autoptr(Parcel) parcel =
+        uploading_pack(upload->cli, upload->server, &upload->flags, result, false, error);
+
+    return parcel && output_document(NULL, parcel->body, strlen(parcel->body), error);
+}
+
+static bool upload_one(Upload *upload, const char *name, GError **error)
+{
+    Cli *cli = upload->cli;
+    g_auto(Receipt) receipt = {0};
+
+    if (!upload->dry_run && !uploading_need_server(cli, upload->server, error))
+        return false;
+    g_autoptr(Result) result = resolve_result_with(cli, upload->server, name, LOAD_LOGS, error);
+    if (!result)
+        return false;
+    if (upload->dry_run)
+        return preview(upload, result, error);
+    if (!uploading_send(cli, upload->server, &upload->flags, result, &receipt, error))
+        return false;
+    g_autoptr(json_t) summary = uploading_to_json(upload->server, &receipt);
+    if (upload->as_json)
+        print_json(summary);
+    else
+        print_receipt(upload->server, &receipt);
+    return true;
+}
+
+/* To the server that is set now, or else to the one that it was meant for. */
+static bool send_parcel(Upload *upload, const Parcel *parcel, json_t *done, GError **error)
+{
+    Endpoint server = *upload->server;
+    g_auto(Receipt) receipt = {0};
+
+    server.url = server.url ? server.url : parcel->server;
+    g_autofree char *shown = http_shown_url(server.url);
+    if (parcel->is_confidential && !g_str_equal(shown, parcel->server) &&
+        !progress_consent(&upload->cli->progress, "%s was meant for %s alone. Send it to %s?",
+                          parcel->id, parcel->server, shown))
+        return error_set(
+            error, RUNNER_ERROR_INPUT,
+            "%s has real names or restricted scores, and was meant for %s; to send it to "
+            "%s, use --yes",
+            parcel->id, parcel->server, shown);
+    if (!uploading_deliver(upload->cli, &server, parcel, &receipt, error))
+        return false;
+    json_array_append_new(done, uploading_to_json(&server, &receipt));
+    if (!upload->as_json)
+        print_receipt(&server, &receipt);
+    return true;
+}
+
+static bool handle_queued(Upload *upload, const char *path, json_t *done, GError **error)
+{
+    if (upload->discard)
+        return file_remove_tree(path, error);
+    g_autoptr(Parcel) parcel = queue_read(path, error);
+    if (!parcel)
+        return false;
+    progress_note(&upload->cli->progress, "%s (%s), queued for %s", parcel->id, parcel->name,
+                  parcel->server);
+    return upload->dry_run ? output_document(NULL, parcel->body, strlen(parcel->body), error)
+                           : send_parcel(upload, parcel, done, error);
+}
+
+static bool upload_pending(Upload *upload, GError **error)
+{
+    const Progress *progress = &upload->cli->progress;
+    g_autoptr(GPtrArray) paths = queue_list(upload->cli->settings->home);
+    g_autoptr(json_t) done = json_array();
+    unsigned failures = 0;
+
+    for (unsigned i = 0; i < paths->len && !interrupt_requested(); i++) {
+        g_autoptr(GError) cause = NULL;
+        if (!handle_queued(upload, g_ptr_array_index(paths, i), done, &cause)) {
+            progress_note(progress, "%s", cause->message);
+            failures++;
+        }
+    }
+    g_autoptr(json_t) summary = json_pack("{sO si}", "uploads", done, "failed", failures);
+    if (upload->as_json && !upload->dry_run)
+        print_json(summary);
+    if (paths->len == 0)
+        progress_note(progress, "No upload is pending.");
+    else if (upload->discard)
+        progress_note(progress, "Discarded %u; their results stay on this machine.",
+                      paths->len - failures);
+    return interrupt_check(error) &&
+           (failures == 0 || error_set(error, RUNNER_ERROR_FAILED,
+                                       "%u of %u pending uploads failed", failures, paths->len));
+}
+
+static bool check_usage(const Upload *upload, const char *name, GError **error)
+{
+    if (!name == !upload->pending)
+        return error_set(error, RUNNER_ERROR_INPUT,
+                         "usage: runner upload RESULT, or runner upload --pending");
+    if (upload->discard && (!upload->pending || upload->dry_run))
+        return error_set(error, RUNNER_ERROR_INPUT, "--discard goes with --pending alone");
+    if (upload->pending && (upload->flags.identify || upload->flags.no_logs))
+        return error_set(
+            error, RUNNER_ERROR_INPUT,
+            "a pending upload is sent as it was queued; to change it, upload its result again");
+    return true;
+}
+
+static bool run_upload(Cli *cli, GError **error)
+{
+    g_auto(Endpoint) server = {0};
+    Upload upload = {.cli = cli, .server = &server};
+    const GOptionEntry options[] = {
+        ENDPOINT_OPTIONS(&server),
+        {"dry-run", 0, 0, G_OPTION_ARG_NONE, &upload.dry_run, "Print exactly what would be sent",
+         NULL},
+        {"identify", 0, 0, G_OPTION_ARG_NONE, &upload.flags.identify,
+         "Send real host and user names, paths, serial numbers and GPU UUIDs", NULL},
+        {"no-logs", 0, 0, G_OPTION_ARG_NONE, &upload.flags.no_logs, "Leave out the trials' output",
+         NULL},
+        {"pending", 0, 0, G_OPTION_ARG_NONE, &upload.pending,
+         "Send the uploads that failed earlier", NULL},
+        {"discard", 0, 0, G_OPTION_ARG_NONE, &upload.discard, "With --pending: forget them instead",
+         NULL},
+        {"yes", 'y', 0, G_OPTION_ARG_NONE, &upload.yes, "Upload even if a profile forbids sharing",
+         NULL},
+        {"json", 0, 0, G_OPTION_ARG_NONE, &upload.as_json, "Print the id and the URL as JSON",
+         NULL},
+        {0},
+    };
+    g_auto(GStrv) names = cli_parse(cli, (const GOptionEntry *[]){options, NULL}, 0, 1, error);
+
+    if (!names || !check_usage(&upload, names[0], error) ||
+        !endpoint_complete(&server, cli->settings, error))
+        return false;
+    cli->assume_yes = upload.yes;
+    interrupt_catch();
+    return upload.pending ? upload_pending(&upload, error) : upload_one(&upload, names[0], error);
+}
+
+const Command command_upload = {
+    .name = "upload",
+    .topic = TOPIC_SHARE,
+    .operands = "RESULT",
+    .summary = "Send a result to your server, with pseudonyms for its names",
+    .examples = "  export RUNNER_RESULTS_TOKEN=...\n"
+                "  runner upload my-result --server https://results.example.org\n"
+                "  runner upload my-result --dry-run >preview.json\n"
+                "  runner upload --pending\n",
+    .aliases = (const Alias[]){{"upload-result", NULL}, {0}},
+    .run = run_upload,
+};

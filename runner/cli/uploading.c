@@ -1,0 +1,137 @@
+#include "runner/cli/uploading.h"
+
+#include <string.h>
+
+#include "runner/formats/json.h"
+#include "runner/remote/loopback.h"
+#include "runner/remote/privacy.h"
+#include "runner/remote/shareable.h"
+#include "runner/util/json.h"
+#include "runner/util/shell.h"
+#include "runner/util/text.h"
+
+bool uploading_need_server(Cli *cli, Endpoint *server, GError **error)
+{
+    if (!endpoint_complete(server, cli->settings, error))
+        return false;
+    if (!server->url)
+        return error_set(error, RUNNER_ERROR_INPUT,
+                         "no server is set: use --server URL or RUNNER_RESULTS_URL");
+    g_autofree char *host = url_host(server->url);
+    if (server->token && g_ascii_strncasecmp(server->url, "http:", strlen("http:")) == 0 &&
+        !host_is_loopback(host))
+        progress_note(&cli->progress, "warning: the token goes to %s unencrypted; prefer https",
+                      host);
+    return true;
+}
+
+static bool may_share(Cli *cli, const char *profiles, GError **error)
+{
+    return progress_consent(&cli->progress, "AllowResultsSharing is FALSE in %s. Upload anyway?",
+                            profiles) ||
+           error_set(error, RUNNER_ERROR_INPUT,
+                     "not uploaded: AllowResultsSharing is FALSE in %s, as its licence may forbid "
+                     "publishing scores; if you may share them, use --yes",
+                     profiles);
+}
+
+static void drop_logs(const Result *result)
+{
+    for (unsigned i = 0; i < result->runs->len; i++)
+        for (unsigned t = 0; t < result_run_at(result, i)->trials->len; t++)
+            g_clear_pointer(&run_trial_at(result_run_at(result, i), t)->log, g_bytes_unref);
+}
+
+static void note_partial_runs(Cli *cli, const Result *result)
+{
+    for (unsigned i = 0; i < result->runs->len; i++)
+        if (result_run_at(result, i)->partial)
+            progress_note(
+                &cli->progress,
+                "The run '%s' is partial: the server marks it so, and leaves it out of histories.",
+                result_run_at(result, i)->label);
+}
+
+Parcel *uploading_pack(Cli *cli, const Endpoint *server, const UploadFlags *flags,
+                       const Result *result, bool ask, GError **error)
+{
+    g_autofree char *restricted = shareable_restricted_profiles(cli->settings, result);
+    g_autoptr(Result) chosen = result_copy(result);
+    g_autofree char *key = NULL;
+
+    if (!shareable_check_runs(chosen, error) ||
+        (restricted && ask && !may_share(cli, restricted, error)) ||
+        (!flags->identify && !(key = privacy_key(cli->settings, error))))
+        return NULL;
+    note_partial_runs(cli, chosen);
+    if (flags->no_logs)
+        drop_logs(chosen);
+    g_autoptr(Result) outgoing = privacy_copy(chosen, key, server->token);
+    g_autoptr(json_t) document = result_to_json(outgoing);
+    const Parcel parcel = {
+        .id = g_strdup(result->id),
+        .name = g_strdup(text_or(result->name, "")),
+        .server = server->url ? http_shown_url(server->url) : NULL,
+        .body = g_string_free(g_string_append_c(json_to_text(document, false), '\n'), FALSE),
+        .is_confidential = flags->identify || restricted,
+    };
+    return g_memdup2(&parcel, sizeof parcel);
+}
+
+bool uploading_deliver(Cli *cli, const Endpoint *server, const Parcel *parcel, Receipt *receipt,
+                       GError **error)
+{
+    bool sent = upload_send(server, parcel, &cli->progress, receipt, error);
+
+    if (sent || receipt->is_refused)
+        queue_remove(cli->settings->home, parcel);
+    return sent;
+}
+
+bool uploading_send(Cli *cli, const Endpoint *server, const UploadFlags *flags,
+                    const Result *result, Receipt *receipt, GError **error)
+{
+    g_autoptr(Parcel) parcel = uploading_pack(cli, server, flags, result, true, error);
+    g_autoptr(GError) unqueued = NULL;
+    g_autoptr(GError) cause = NULL;
+
+    if (!parcel)
+        return false;
+    /* First, so that it stays queued even if this process is killed. */
+    queue_add(cli->settings->home, parcel, &unqueued);
+    if (uploading_deliver(cli, server, parcel, receipt, &cause))
+        return true;
+    if (receipt->is_refused)
+        return error_set(error, cause->code, "%s", cause->message);
+    if (unqueued)
+        return error_set(error, cause->code, "%s\nNor could it be queued: %s", cause->message,
+                         unqueued->message);
+    return error_set(error, cause->code,
+                     "%s\nIt stays queued. To try again: runner upload --pending", cause->message);
+}
+
+static char *command_to_share(const Endpoint *server, const Receipt *receipt)
+{
+    g_autofree char *url = http_shown_url(server->url);
+    g_autofree char *word = shell_word(url);
+
+    return g_strdup_printf("runner benchmark %s --server %s", receipt->id, word);
+}
+
+char *uploading_describe(const Endpoint *server, const Receipt *receipt)
+{
+    g_autofree char *command = command_to_share(server, receipt);
+
+    return g_strdup_printf("%s %s\n  %s\nTo measure another machine beside it:\n  %s",
+                           receipt->is_new ? "Uploaded as"
+                                           : "Uploaded; the server had it already as",
+                           receipt->id, receipt->url, command);
+}
+
+json_t *uploading_to_json(const Endpoint *server, const Receipt *receipt)
+{
+    g_autofree char *command = command_to_share(server, receipt);
+
+    return json_pack("{ss so so sb}", "id", receipt->id, "url", json_text_or_null(receipt->url),
+                     "command", json_text_or_null(command), "new", receipt->is_new);
+}

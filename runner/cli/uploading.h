@@ -1,0 +1,29 @@
+/* What `upload` and `benchmark --upload` share. */
+#pragma once
+
+#include "runner/cli/cli.h"
+#include "runner/remote/upload.h"
+
+typedef struct {
+    gboolean identify, no_logs;
+} UploadFlags;
+
+/* Completes `server`. It is an error if none is set. */
+bool uploading_need_server(Cli *cli, Endpoint *server, GError **error);
+
+/* What would be sent of `result`, which should have its logs. With `ask`, a profile that forbids
+ * sharing needs the user's consent. */
+Parcel *uploading_pack(Cli *cli, const Endpoint *server, const UploadFlags *flags,
+                       const Result *result, bool ask, GError **error);
+
+/* Sends it, and takes it out of the queue unless another try might succeed. */
+bool uploading_deliver(Cli *cli, const Endpoint *server, const Parcel *parcel, Receipt *receipt,
+                       GError **error);
+
+/* Packs, queues and delivers it. */
+bool uploading_send(Cli *cli, const Endpoint *server, const UploadFlags *flags,
+                    const Result *result, Receipt *receipt, GError **error);
+
+/* Lines with the id, the page and the command to share; and the same as a new JSON object. */
+char *uploading_describe(const Endpoint *server, const Receipt *receipt);
+json_t *uploading_to_json(const Endpoint *server, const Receipt *receipt);

@@ -1,0 +1,59 @@
+/* Results as the rows of a list, and what a user looks for among them. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+enum {
+    LISTED_RUNS = 4
+};
+
+/* NULL text matches all. One run must meet `gpu`, `driver` and `host` together. */
+typedef struct {
+    const char *words;   /* each is part of an id, name, label, GPU, driver, host kind or profile */
+    const char *gpu;     /* part of its name */
+    const char *driver;  /* a version, or its first numbers: 580 matches 580.65.06 */
+    const char *host;    /* a host kind */
+    const char *profile; /* part of its name */
+    gint64 cursor;       /* a Listing.next; 0 for the newest */
+    unsigned limit;
+} Search;
+
+typedef struct {
+    const char *label, *gpu, *driver, *host;
+} ListedRun;
+
+typedef struct {
+    const char *id, *name, *parent;
+    const char *time;     /* of its newest run */
+    const char *uploaded; /* NULL if it was stored on the server's own command line */
+    unsigned run_count, case_count;
+    bool partial;
+    ListedRun runs[LISTED_RUNS]; /* the last ones */
+} ListedResult;
+
+typedef struct {
+    GArray *results; /* ListedResult, newest first */
+    gint64 next;     /* the cursor of the next page; 0 if there is none */
+    GStringChunk *texts;
+} Listing;
+
+/* Values that a search can name, each sorted. */
+typedef struct {
+    char **gpus, **drivers, **profiles;
+} Suggestions;
+
+static inline void listing_clear(Listing *listing)
+{
+    g_clear_pointer(&listing->results, g_array_unref);
+    g_clear_pointer(&listing->texts, g_string_chunk_free);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Listing, listing_clear)
+
+static inline void suggestions_clear(Suggestions *suggestions)
+{
+    g_strfreev(suggestions->gpus);
+    g_strfreev(suggestions->drivers);
+    g_strfreev(suggestions->profiles);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Suggestions, suggestions_clear)

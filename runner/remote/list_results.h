@@ -1,0 +1,9 @@
+#pragma once
+
+#include "runner/core/listing.h"
+#include "runner/remote/endpoint.h"
+#include "runner/util/facts.h"
+
+/* A new array of the server's newest `search->limit` matches, as its API describes them. */
+json_t *list_results_on(const Endpoint *server, const Search *search, const Progress *progress,
+                        bool *has_more, GError **error);

@@ -1,0 +1,180 @@
+/* Who is asking, and whether they may. */
+#include <netdb.h>
+#include <netinet/in.h>
+#include <string.h>
+
+#include "runner/remote/loopback.h"
+#include "runner/server/private.h"
+
+#define COOKIE "runner_session"
+
+enum {
+    SESSION_S = 30 * 24 * 3600
+};
+
+static void find_address(Request *request)
+{
+    const char *forwarded =
+        request->server->options.behind_proxy ? request_header(request, "X-Forwarded-For") : NULL;
+    g_auto(GStrv) hops = text_split(forwarded, ",");
+    const char *nearest = *hops ? hops[g_strv_length(hops) - 1] : "";
+    const struct sockaddr *peer =
+        MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)
+            ->client_addr;
+
+    if (g_hostname_is_ip_address(nearest))
+        g_strlcpy(request->address, nearest, sizeof request->address);
+    else
+        getnameinfo(peer,
+                    peer->sa_family == AF_INET6 ? sizeof(struct sockaddr_in6)
+                                                : sizeof(struct sockaddr_in),
+                    request->address, sizeof request->address, NULL, 0, NI_NUMERICHOST);
+}
+
+/* The scheme and host that the client asked for. */
+static char *asked_url(const Request *request)
+{
+    const Server *server = request->server;
+    const char *host = text_or(request_header(request, "Host"), "");
+    const char *scheme =
+        server->options.behind_proxy ? request_header(request, "X-Forwarded-Proto") : NULL;
+
+    if (!*host || host[strspn(host, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "-_.:[]")])
+        return g_strdup(server->listening_url);
+    return g_strconcat(server->key || g_strcmp0(scheme, "https") == 0 ? "https://" : "http://",
+                       host, NULL);
+}
+
+void access_identify_client(Request *request)
+{
+    find_address(request);
+    request->url = request->server->url ? g_strdup(request->server->url) : asked_url(request);
+}
+
+static char *bearer_token(const Request *request)
+{
+    const char *value = text_or(request_header(request, "Authorization"), "");
+
+    if (g_ascii_strncasecmp(value, "Bearer ", strlen("Bearer ")) != 0)
+        return NULL;
+    return g_strstrip(g_strdup(value + strlen("Bearer ")));
+}
+
+static bool find_holder(Request *request, const char *token, GError **error)
+{
+    const char *session =
+        request->route->needs == ROLE_READ
+            ? MHD_lookup_connection_value(request->connection, MHD_COOKIE_KIND, COOKIE)
+            : NULL;
+
+    if (!token && !session)
+        return true;
+    g_auto(Reader) reader = store_reader(request->server->store);
+    return token ? resultdb_find_token(reader.db, token, &request->holder, error)
+                 : resultdb_find_session(reader.db, session, &request->holder, error);
+}
+
+static bool check_rate(Request *request, GError **error)
+{
+    const Server *server = request->server;
+    g_autofree char *client = g_strconcat(request->address, " ", request->holder.name, NULL);
+    unsigned wait_s = rate_limit_take(server->rate, client, g_get_monotonic_time());
+
+    if (wait_s == 0)
+        return true;
+    facts_set_number(&request->headers, "Retry-After", wait_s);
+    return request_refuse(request, MHD_HTTP_TOO_MANY_REQUESTS, error,
+                          "more than the limit of %u requests a minute; wait %u s",
+                          server->options.rate_per_minute, wait_s);
+}
+
+/* Under any other name the request comes through a proxy, or from a web page whose own name has
+ * been pointed at this machine. */
+static bool check_local_name(Request *request, GError **error)
+{
+    g_autofree char *url = asked_url(request);
+    g_autofree char *host = url_host(url);
+
+    return host_is_loopback(host) || g_strcmp0(host, request->server->url_host) == 0 ||
+           request_refuse(request, MHD_HTTP_FORBIDDEN, error,
+                          "this server answers only as localhost; to serve others, start it with "
+                          "--public or --private");
+}
+
+bool access_check(Request *request, GError **error)
+{
+    g_autofree char *token = bearer_token(request);
+    Reads reads = request->server->options.reads;
+    Role needs = request->route->needs;
+
+    if (request->route->answer == answer_health)
+        return true;
+    if (!find_holder(request, token, error) || !check_rate(request, error))
+        return false;
+    if (request->holder.role >= needs)
+        return true;
+    if (needs == ROLE_READ && reads != READS_PRIVATE)
+        return reads == READS_PUBLIC || check_local_name(request, error);
+    if (request->holder.role != ROLE_NONE)
+        return request_refuse(request, MHD_HTTP_FORBIDDEN, error, "this token may only read");
+    return request_refuse(request, MHD_HTTP_UNAUTHORIZED, error, "%s",
+                          token ? "the token is unknown or revoked"
+                                : "a token is needed, as 'Authorization: Bearer TOKEN'");
+}
+
+/* Only to a path on this server: browsers take "//" and "/\" for the start of another's name. */
+static bool redirect(Request *request, const char *path)
+{
+    const char *prefix = request->server->prefix;
+
+    if (!path || !g_regex_match_simple("^/(?![/\\\\])[!-~]*\\z", path, G_REGEX_RAW, 0) ||
+        g_str_has_suffix(path, "/login"))
+        path = "/";
+    facts_setf(&request->headers, "Location", "%s%s", prefix, route_without_prefix(path, prefix));
+    request->status = MHD_HTTP_SEE_OTHER;
+    return true;
+}
+
+static void set_cookie(Request *request, const char *session)
+{
+    facts_setf(&request->headers, "Set-Cookie",
+               COOKIE "=%s; Path=%s; Max-Age=%d; HttpOnly; SameSite=Lax%s", session,
+               text_or(request->server->prefix, "/"), *session ? SESSION_S : 0,
+               g_str_has_prefix(request->url, "https:") ? "; Secure" : "");
+}
+
+bool answer_account(Request *request, GError **error G_GNUC_UNUSED)
+{
+    const Site site = request_site(request);
+
+    if (request->holder.role == ROLE_NONE)
+        return redirect(request, "/");
+    return reply_page(request, site_sign_out_page(&site, request->holder.name));
+}
+
+bool answer_sign_in(Request *request, GError **error)
+{
+    g_autoptr(GHashTable) form = g_uri_parse_params(
+        request->body->str, -1, "&", G_URI_PARAMS_WWW_FORM | G_URI_PARAMS_PARSE_RELAXED, NULL);
+    const char *next = form ? g_hash_table_lookup(form, "next") : NULL;
+    g_autofree char *token =
+        g_strstrip(g_strdup(text_or(form ? g_hash_table_lookup(form, "token") : NULL, "")));
+    const Site site = request_site(request);
+
+    if (!find_holder(request, token, error))
+        return false;
+    if (request->holder.role == ROLE_NONE) {
+        request->status = MHD_HTTP_UNAUTHORIZED;
+        return reply_page(request,
+                          site_sign_in_page(&site, next, "That token is unknown or revoked."));
+    }
+    g_autofree char *session = token_session(token);
+    set_cookie(request, session);
+    return redirect(request, next);
+}
+
+bool answer_sign_out(Request *request, GError **error G_GNUC_UNUSED)
+{
+    set_cookie(request, "");
+    return redirect(request, "/");
+}

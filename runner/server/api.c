@@ -1,0 +1,129 @@
+/* The routes that programs read. */
+#include <string.h>
+
+#include "resultdb/serving.h"
+#include "runner/formats/composite.h"
+#include "runner/formats/csv.h"
+#include "runner/formats/json.h"
+#include "runner/server/private.h"
+#include "runner/util/file.h"
+#include "runner/util/json.h"
+
+typedef struct {
+    const char *name, *media_type;
+    LoadDepth depth;
+    GString *(*write)(const Result *result);
+} Format;
+
+char *api_page_url(const Request *request, const char *id)
+{
+    g_autofree char *escaped = g_uri_escape_string(id, NULL, FALSE);
+
+    return g_strconcat(request->url, "/results/", escaped, NULL);
+}
+
+static json_t *row_to_json(const Request *request, const ListedResult *row)
+{
+    g_autofree char *url = api_page_url(request, row->id);
+    json_t *systems = json_array();
+
+    for (const ListedRun *run = row->runs; run < row->runs + MIN(row->run_count, LISTED_RUNS);
+         run++)
+        json_array_append_new(systems,
+                              json_pack("{ss ss? ss? ss}", "label", run->label, "gpu", run->gpu,
+                                        "driver", run->driver, "host", run->host));
+    return json_pack("{ss ss? ss ss? ss? ss? si si sb so}", "id", row->id, "name", row->name, "url",
+                     url, "parent", row->parent, "time", row->time, "uploaded", row->uploaded,
+                     "runs", row->run_count, "cases", row->case_count, "partial", row->partial,
+                     "systems", systems);
+}
+
+bool answer_list(Request *request, GError **error)
+{
+    g_auto(Listing) listing = {0};
+    Search search;
+
+    if (!reading_search(request, &search, &listing, error))
+        return false;
+    json_t *rows = json_array();
+    for (unsigned i = 0; i < listing.results->len; i++)
+        json_array_append_new(
+            rows, row_to_json(request, &g_array_index(listing.results, ListedResult, i)));
+    return reply_json(request,
+                      json_pack("{so ss?}", "results", rows, "next",
+                                listing.next ? text_exact((double)listing.next).text : NULL));
+}
+
+static GString *write_json(const Result *result)
+{
+    g_autoptr(json_t) document = result_to_json(result);
+
+    return g_string_append_c(json_to_text(document, false), '\n');
+}
+
+static const Format *find_format(const char *name, GError **error)
+{
+    static const Format formats[] = {
+        {"json", "application/json", LOAD_LOGS, write_json},
+        {"xml", "application/xml", LOAD_LOGS, result_to_composite},
+        {"csv", "text/csv; charset=utf-8", LOAD_SAMPLES, result_to_csv},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
+        if (g_ascii_strcasecmp(name, formats[i].name) == 0)
+            return &formats[i];
+    error_set(error, RUNNER_ERROR_INPUT, "'format' must be json, xml or csv");
+    return NULL;
+}
+
+bool answer_result(Request *request, GError **error)
+{
+    const char *asked = request_parameter(request, "format");
+    const Format *format = find_format(text_or(asked, "json"), error);
+    g_auto(Pass) pass = {0};
+    g_autoptr(Result) result =
+        format ? reading_load(request, (char *[]){request->id, NULL}, format->depth, &pass, error)
+               : NULL;
+
+    if (!result)
+        return false;
+    g_autofree char *file_name = g_uri_escape_string(result->id, NULL, FALSE);
+    if (asked)
+        facts_setf(&request->headers, "Content-Disposition", "attachment; filename=\"%s.%s\"",
+                   file_name, format->name);
+    return reply_text(request, format->media_type, format->write(result));
+}
+
+bool answer_regressions(Request *request, GError **error)
+{
+    g_auto(SurveyHold) hold = {0};
+    HistoryFilter filter;
+
+    return reading_history_filter(request, &filter, error) &&
+           reading_survey(request, &filter, FRESH, &hold, error) &&
+           reply_text(request, "application/json", g_string_new(bytes_text(hold.json)));
+}
+
+bool answer_health(Request *request, GError **error G_GNUC_UNUSED)
+{
+    return reply_json(request, json_pack("{ss}", "status", "ok"));
+}
+
+bool answer_metrics(Request *request, GError **error)
+{
+    Server *server = request->server;
+    g_auto(Reader) reader = store_reader(server->store);
+    DbTotals totals;
+
+    if (!resultdb_totals(reader.db, &totals, error))
+        return false;
+    GString *out = g_string_new(NULL);
+    metrics_append(server->metrics, out);
+    metrics_append_gauge(out, "runner_http_requests_in_flight", "Requests that have begun.",
+                         server->active_requests);
+    metrics_append_gauge(out, "runner_results", "Stored results.", (double)totals.results);
+    metrics_append_gauge(out, "runner_runs", "Stored runs.", (double)totals.runs);
+    metrics_append_gauge(out, "runner_database_bytes", "The database's size.",
+                         (double)totals.bytes);
+    return reply_text(request, "text/plain; version=0.0.4; charset=utf-8", out);
+}

@@ -1,0 +1,161 @@
+/* What the API and the pages both read. */
+#include <string.h>
+
+#include "resultdb/search.h"
+#include "resultdb/serving.h"
+#include "runner/server/private.h"
+#include "runner/util/limits.h"
+
+enum {
+    USUAL_PAGE = 50,
+    LARGEST_PAGE = 500,
+};
+
+static bool relist(ResultDb *db, void *unused G_GNUC_UNUSED, GError **error)
+{
+    return resultdb_relist(db, error);
+}
+
+bool reading_relist(Server *server, GError **error)
+{
+    g_auto(Reader) reader = store_reader(server->store);
+    bool needed = resultdb_needs_relisting(reader.db);
+
+    reader_clear(&reader);
+    return !needed || store_write(server->store, relist, NULL, error);
+}
+
+static bool read_count(const Request *request, const char *name, guint64 *value, GError **error)
+{
+    const char *text = request_parameter(request, name);
+
+    return !text || g_ascii_string_to_unsigned(text, 10, 1, G_MAXINT64, value, NULL) ||
+           error_set(error, RUNNER_ERROR_INPUT, "'%s' must be a whole number from 1", name);
+}
+
+static bool read_host(const Request *request, const char **host, GError **error)
+{
+    static const char *const kinds[] = {"bare-metal", "vm", "wsl1", "wsl2", "unknown", NULL};
+    const char *text = request_parameter(request, "host");
+
+    for (const char *const *kind = kinds; text && *kind; kind++)
+        if (g_ascii_strcasecmp(text, *kind) == 0)
+            *host = *kind;
+    return !text || *host ||
+           error_set(error, RUNNER_ERROR_INPUT,
+                     "'host' must be bare-metal, vm, wsl1, wsl2 or unknown");
+}
+
+bool reading_search(Request *request, Search *search, Listing *listing, GError **error)
+{
+    guint64 limit = USUAL_PAGE, cursor = 0;
+    g_autoptr(GError) cause = NULL;
+
+    if (!read_count(request, "limit", &limit, error) ||
+        !read_count(request, "cursor", &cursor, error))
+        return false;
+    *search = (Search){.words = request_parameter(request, "q"),
+                       .gpu = request_parameter(request, "gpu"),
+                       .driver = request_parameter(request, "driver"),
+                       .host = request_parameter(request, "host"),
+                       .profile = request_parameter(request, "profile"),
+                       .cursor = (gint64)cursor,
+                       .limit = (unsigned)MIN(limit, LARGEST_PAGE)};
+    if (!reading_relist(request->server, &cause)) /* what is listed already can still be found */
+        server_log_fault(request->server, cause->message);
+    g_auto(Reader) reader = store_reader(request->server->store);
+    return resultdb_search(reader.db, search, listing, error);
+}
+
+bool reading_suggestions(Request *request, Suggestions *suggestions, GError **error)
+{
+    g_auto(Reader) reader = store_reader(request->server->store);
+
+    return resultdb_suggest(reader.db, suggestions, error);
+}
+
+static bool weigh(ResultDb *db, char **ids, gint64 enough, gint64 *total, GError **error)
+{
+    bool found = true;
+
+    resultdb_begin(db, RESULTDB_READ);
+    for (*total = 0; *ids && found && *total <= enough; ids++) {
+        gint64 weight = resultdb_weigh(db, *ids, enough - *total);
+        *total += weight;
+        found = weight > 0;
+    }
+    return resultdb_end(db, true, error) &&
+           (found ||
+            error_set(error, RUNNER_ERROR_NOT_FOUND, "there is no result '%.100s'", ids[-1]));
+}
+
+static bool check_comparison_weight(const Server *server, gint64 weight, GError **error)
+{
+    return weight <= server_most_weight(server) ||
+           error_set(error, RUNNER_ERROR_LIMIT,
+                     "together these results are larger than the limit of %zu MiB; compare fewer",
+                     (size_t)server_most_weight(server) / MIB);
+}
+
+static Result *load_merged(Request *request, char **ids, LoadDepth depth, GError **error)
+{
+    g_auto(Reader) reader = store_reader(request->server->store);
+    g_autoptr(Result) merged = resultdb_load(reader.db, *ids, depth, error);
+
+    while (merged && *++ids) {
+        g_autoptr(Result) next = resultdb_load(reader.db, *ids, depth, error);
+        if (!next)
+            return NULL;
+        result_merge(merged, next);
+        if (!check_comparison_weight(request->server,
+                                     grid_weight(merged->runs->len, merged->cases->len), error))
+            return NULL;
+    }
+    return g_steal_pointer(&merged);
+}
+
+Result *reading_load(Request *request, char **ids, LoadDepth depth, Pass *pass, GError **error)
+{
+    Server *server = request->server;
+    gint64 small = (gint64)server->max_upload_bytes / SMALL_SHARE, weight;
+    g_auto(Reader) reader = store_reader(server->store);
+    bool is_comparison = ids[1];
+
+    if (!weigh(reader.db, ids, is_comparison ? server_most_weight(server) : small, &weight,
+               error) ||
+        (is_comparison && !check_comparison_weight(server, weight, error)))
+        return NULL;
+    reader_clear(&reader);
+    /* Results that share no case make a table much larger than their sum. */
+    if (gate_enter(weight * g_strv_length(ids) > small ? server->large : server->pages, pass))
+        return load_merged(request, ids, depth, error);
+    request_refuse_busy(request, error);
+    return NULL;
+}
+
+bool reading_history_filter(Request *request, HistoryFilter *filter, GError **error)
+{
+    *filter = (HistoryFilter){.gpu = request_parameter(request, "gpu"),
+                              .only = request_parameter(request, "only"),
+                              .skip = request_parameter(request, "skip")};
+    const char *const texts[] = {filter->gpu, filter->only, filter->skip};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        if (texts[i] && (strlen(texts[i]) > 500 || !g_utf8_validate(texts[i], -1, NULL)))
+            return error_set(error, RUNNER_ERROR_INPUT,
+                             "a filter must be UTF-8, of 500 bytes at most");
+    return read_host(request, &filter->host, error);
+}
+
+bool reading_survey(Request *request, const HistoryFilter *filter, Freshness freshness,
+                    SurveyHold *hold, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+
+    if (surveyor_get(request->server->surveyor, filter, freshness, hold, &cause))
+        return true;
+    if (error_is(cause, RUNNER_ERROR_LIMIT))
+        return request_refuse_busy(request, error);
+    g_propagate_error(error, g_steal_pointer(&cause));
+    return false;
+}

@@ -1,0 +1,139 @@
+/* Reading a request, and setting its reply. */
+#include <string.h>
+
+#include "runner/server/private.h"
+#include "runner/util/json.h"
+
+typedef struct {
+    const char *name;
+    GStrvBuilder *values;
+} Collector;
+
+const char *request_header(const Request *request, const char *name)
+{
+    return MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
+}
+
+const char *request_parameter(const Request *request, const char *name)
+{
+    return text_or(MHD_lookup_connection_value(request->connection, MHD_GET_ARGUMENT_KIND, name),
+                   NULL);
+}
+
+static enum MHD_Result collect(void *data, enum MHD_ValueKind kind G_GNUC_UNUSED, const char *name,
+                               const char *value)
+{
+    Collector *collector = data;
+    g_auto(GStrv) parts = text_split(g_str_equal(name, collector->name) ? value : NULL, ",");
+
+    g_strv_builder_addv(collector->values, (const char **)parts);
+    return MHD_YES;
+}
+
+char **request_parameters(const Request *request, const char *name)
+{
+    g_autoptr(GStrvBuilder) values = g_strv_builder_new();
+
+    MHD_get_connection_values(request->connection, MHD_GET_ARGUMENT_KIND, collect,
+                              &(Collector){name, values});
+    return g_strv_builder_end(values);
+}
+
+Site request_site(const Request *request)
+{
+    const Server *server = request->server;
+
+    return (Site){request->url, server->prefix, server->options.reads == READS_PRIVATE};
+}
+
+void server_log_fault(const Server *server, const char *text)
+{
+    g_autofree char *printable = g_strdelimit(text_printable(text), "\n", ' ');
+    g_autofree char *line = g_strdup_printf("%s error: %s", text_utc_now().text, printable);
+
+    server->options.log_fault(line);
+}
+
+bool request_refuse(Request *request, unsigned status, GError **error, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_propagate_error(error,
+                      g_error_new_valist(RUNNER_ERROR, RUNNER_ERROR_FAILED, format, arguments));
+    va_end(arguments);
+    request->status = status;
+    return false;
+}
+
+bool request_refuse_busy(Request *request, GError **error)
+{
+    facts_set(&request->headers, "Retry-After", "5");
+    return request_refuse(request, MHD_HTTP_SERVICE_UNAVAILABLE, error,
+                          "the server is busy; try again shortly");
+}
+
+bool request_refuse_unwritable(Request *request, const GError *cause, GError **error)
+{
+    server_log_fault(request->server, cause->message);
+    return request_refuse(request, MHD_HTTP_INSUFFICIENT_STORAGE, error,
+                          "the server cannot write to its database, and its disk may be full; "
+                          "nothing was changed, so try again later");
+}
+
+bool reply_text(Request *request, const char *media_type, GString *text)
+{
+    g_bytes_unref(request->content);
+    request->content = g_string_free_to_bytes(text);
+    request->media_type = media_type;
+    return true;
+}
+
+bool reply_json(Request *request, json_t *document)
+{
+    GString *text = g_string_append_c(json_to_text(document, false), '\n');
+
+    json_decref(document);
+    return reply_text(request, "application/json", text);
+}
+
+bool reply_page(Request *request, GString *page)
+{
+    return reply_text(request, "text/html; charset=utf-8", page);
+}
+
+static unsigned status_of(const GError *error)
+{
+    if (error_is(error, RUNNER_ERROR_INPUT))
+        return MHD_HTTP_BAD_REQUEST;
+    if (error_is(error, RUNNER_ERROR_NOT_FOUND))
+        return MHD_HTTP_NOT_FOUND;
+    if (error_is(error, RUNNER_ERROR_CONFLICT))
+        return MHD_HTTP_CONFLICT;
+    return error_is(error, RUNNER_ERROR_LIMIT) ? STATUS_TOO_LARGE : MHD_HTTP_INTERNAL_SERVER_ERROR;
+}
+
+void reply_error(Request *request, const GError *error)
+{
+    enum {
+        LONGEST_MESSAGE = 2000
+    };
+    g_autofree char *message = g_strndup(error->message, LONGEST_MESSAGE);
+    const Site site = request_site(request);
+
+    if (request->status < MHD_HTTP_BAD_REQUEST)
+        request->status = status_of(error);
+    if (request->status == MHD_HTTP_INTERNAL_SERVER_ERROR) {
+        server_log_fault(request->server, message);
+        text_assign(&message, "the server failed; its log says why");
+    }
+    if (!request->is_page) {
+        reply_json(request, json_pack("{so}", "error", json_text_or_null(message)));
+    } else if (request->status == MHD_HTTP_UNAUTHORIZED) {
+        reply_page(request, site_sign_in_page(&site, request->target, NULL));
+    } else {
+        *message = g_ascii_toupper(*message);
+        reply_page(request,
+                   site_error_page(&site, MHD_get_reason_phrase_for(request->status), message));
+    }
+}

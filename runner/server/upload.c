@@ -1,0 +1,102 @@
+/* The routes that write. */
+#include "resultdb/publish.h"
+#include "resultdb/serving.h"
+#include "runner/formats/result_file.h"
+#include "runner/server/admit.h"
+#include "runner/server/private.h"
+#include "runner/util/limits.h"
+
+enum {
+    MOST_EXPANSION =
+        250 /* results shrink to a tenth or so under gzip, and filler to a thousandth */
+};
+
+static Result *parse_behind(Gate *gate, size_t limit_bytes, Request *request, Pass *pass,
+                            GError **error)
+{
+    if (gate_enter(gate, pass))
+        return result_parse_within(request->body->str, request->body->len, "the upload",
+                                   limit_bytes, error);
+    request_refuse_busy(request, error);
+    return NULL;
+}
+
+/* Only parsing shows how much a body stands for, so it is first tried as a small one. */
+static Result *parse_body(Request *request, Pass *pass, GError **error)
+{
+    const Server *server = request->server;
+    size_t small = server->max_upload_bytes / SMALL_SHARE;
+    size_t large = CLAMP(request->body->len * MOST_EXPANSION, small, server->max_upload_bytes);
+    Result *result = parse_behind(server->uploads, small, request, pass, error);
+
+    if (!error_is(*error, RUNNER_ERROR_LIMIT))
+        return result;
+    g_clear_error(error);
+    result = parse_behind(server->large, large, request, pass, error);
+    if (large < server->max_upload_bytes && error_is(*error, RUNNER_ERROR_LIMIT))
+        g_prefix_error(error, "a body may stand for at most %d times its size: ", MOST_EXPANSION);
+    return result;
+}
+
+static bool write_or_refuse(Request *request, StoreWork work, void *data, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+
+    if (store_write(request->server->store, work, data, &cause))
+        return true;
+    if (error_is(cause, RUNNER_ERROR_FAILED))
+        return request_refuse_unwritable(request, cause, error);
+    g_propagate_error(error, g_steal_pointer(&cause));
+    return false;
+}
+
+static bool publish(ResultDb *db, void *publication, GError **error)
+{
+    return resultdb_publish(db, publication, error);
+}
+
+bool answer_upload(Request *request, GError **error)
+{
+    const Server *server = request->server;
+    g_auto(Pass) pass = {0};
+    g_autoptr(Result) result = parse_body(request, &pass, error);
+
+    if (!result)
+        return false;
+    if (grid_weight(result->runs->len, result->cases->len) > server_most_weight(server))
+        return error_set(
+            error, RUNNER_ERROR_LIMIT,
+            "%u runs by %u cases are more than the limit of %" G_GINT64_FORMAT " cells",
+            result->runs->len, result->cases->len, server_most_weight(server) / grid_weight(1, 1));
+    if (!admit_result(result, server->own_profiles, error))
+        return false;
+    g_autofree char *digest = admit_digest(result);
+    Publication publication = {.result = result,
+                               .digest = digest,
+                               .holder = request->holder,
+                               .most_weight = server_most_weight(server)};
+    if (!write_or_refuse(request, publish, &publication, error))
+        return false;
+    g_autofree char *url = api_page_url(request, result->id);
+    request->status = publication.is_new ? MHD_HTTP_CREATED : MHD_HTTP_OK;
+    facts_setf(&request->headers, "Location", "%s/api/v1/results/%s", request->url, result->id);
+    return reply_json(request, json_pack("{ssss}", "id", result->id, "url", url));
+}
+
+static bool withdraw(ResultDb *db, void *data, GError **error)
+{
+    const Request *request = data;
+
+    return resultdb_withdraw(db, request->id, &request->holder, error);
+}
+
+bool answer_delete(Request *request, GError **error)
+{
+    bool removed = write_or_refuse(request, withdraw, request, error);
+
+    if (removed)
+        request->status = MHD_HTTP_NO_CONTENT;
+    else if (error_is(*error, RUNNER_ERROR_CONFLICT))
+        request->status = MHD_HTTP_FORBIDDEN;
+    return removed;
+}
