@@ -34,12 +34,14 @@ void markup_text(GString *out, const char *text)
 
     if (!text)
         return;
+    size_t plain = strspn(text, "0123456789.,"); /* numbers are the bulk of a report */
+    g_string_append_len(out, text, (gssize)plain);
+    text += plain;
     if (!g_utf8_validate(text, -1, NULL))
         text = repaired = g_utf8_make_valid(text, -1);
     for (const char *at = text; *at; at = g_utf8_next_char(at)) {
-        if (*at >= '(' && *at <= ';') /* digits and their punctuation, the bulk of a report */
-            continue;
-        const char *replacement = is_forbidden(g_utf8_get_char(at)) ? "\uFFFD" : entity(*at);
+        gunichar letter = (unsigned char)*at < 0x80 ? (gunichar)*at : g_utf8_get_char(at);
+        const char *replacement = is_forbidden(letter) ? "\uFFFD" : entity(*at);
         if (replacement) {
             g_string_append(g_string_append_len(out, text, at - text), replacement);
             text = g_utf8_next_char(at);

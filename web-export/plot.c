@@ -33,10 +33,11 @@ void plot_begin(GString *out, const Plot *plot)
     markup(out, "<svg class=\"plot%s\" role=\"img\" aria-label=\"%s\">", plot->low ? " low" : "",
            plot->label);
     for (unsigned i = 0; i < plot->y.tick_count; i++) {
-        double y = down(plot, plot->y.ticks[i].value);
+        char y[G_ASCII_DTOSTR_BUF_SIZE];
+        g_ascii_formatd(y, sizeof y, "%.4g", down(plot, plot->y.ticks[i].value));
         markup(out,
-               "<line class=\"grid\" x2=\"100%%\" y1=\"%.4g%%\" y2=\"%.4g%%\"/>"
-               "<text class=\"tick end\" x=\"-6\" y=\"%.4g%%\" dy=\"4\">%s</text>",
+               "<line class=\"grid\" x2=\"100%%\" y1=\"%s%%\" y2=\"%s%%\"/>"
+               "<text class=\"tick end\" x=\"-6\" y=\"%s%%\" dy=\"4\">%s</text>",
                y, y, y, plot->y.ticks[i].label.text);
     }
     for (unsigned i = 0; i < plot->x.tick_count; i++)

@@ -36,6 +36,11 @@ typedef struct {
 /* Load the result with its trials, for the charts of clock, power and temperature. */
 GString *report_html(const Result *result, const ReportOptions *options, GError **error);
 
+/* The same in two steps, so that the downloads can be made meanwhile: only the second reads them.
+ */
+GString *report_html_begin(const Result *result, const ReportOptions *options, GError **error);
+GString *report_html_end(GString *page, const ReportOptions *options);
+
 GString *report_markdown(const Result *result, const ReportOptions *options, GError **error);
 
 /* A suite for each run, and a test for each case. A test fails where `compare` would. */

@@ -71,7 +71,10 @@ static bool has_long_values(const Comparison *comparison)
 
 static void write_charts(const Report *report)
 {
-    markup(report->out, "<h2>Results</h2>\n<div class=\"cards%s%s\" id=\"charts\">\n",
+    markup(report->out,
+           "<h2>Results</h2>\n<p class=\"foot\">On a bar, each dot is a sample, the band is one "
+           "standard error each way, and a dashed line is the hardware's ceiling.</p>\n<div "
+           "class=\"cards%s%s\" id=\"charts\">\n",
            has_long_values(report->shown) ? " long-values" : "",
            report->shown->run_count == 1  ? " one-run"
            : report->shown->run_count > 4 ? " many-runs"
@@ -117,7 +120,7 @@ static bool compare_by_rules(Report *report, GPtrArray *owned, GError **error)
     return true;
 }
 
-GString *report_html(const Result *result, const ReportOptions *options, GError **error)
+GString *report_html_begin(const Result *result, const ReportOptions *options, GError **error)
 {
     g_autoptr(GPtrArray) owned = g_ptr_array_new_with_free_func((GDestroyNotify)comparison_free);
     const char *title = text_or(result->name, "Benchmark report");
@@ -143,6 +146,18 @@ GString *report_html(const Result *result, const ReportOptions *options, GError 
     markup(report.out, "</div>");
     if (options->appendix)
         g_string_append(report.out, options->appendix->str);
-    write_downloads(report.out, options->downloads, options->shared);
-    return page_end(report.out, true);
+    return report.out;
+}
+
+GString *report_html_end(GString *page, const ReportOptions *options)
+{
+    write_downloads(page, options->downloads, options->shared);
+    return page_end(page, true);
+}
+
+GString *report_html(const Result *result, const ReportOptions *options, GError **error)
+{
+    GString *page = report_html_begin(result, options, error);
+
+    return page ? report_html_end(page, options) : NULL;
 }

@@ -28,6 +28,7 @@ function copyDrawing(drawing, origin) {
   within(copy, "*").forEach((shape, index) => {
     const computed = getComputedStyle(shapes[index]);
     for (const name of SAVED_STYLES) shape.setAttribute(name, computed.getPropertyValue(name));
+    if (shape.hasAttribute("r")) shape.setAttribute("r", computed.getPropertyValue("r") || "3");
   });
   return copy;
 }

@@ -55,11 +55,21 @@ static void forget_identities(Result *result)
     }
 }
 
-static GBytes *json_bytes(const Result *result)
+static void *make_csv(void *result)
+{
+    return g_string_free_to_bytes(result_to_csv(result));
+}
+
+static void *make_json(void *result)
 {
     g_autoptr(json_t) document = result_to_json(result);
 
     return g_string_free_to_bytes(json_to_text(document, false));
+}
+
+static void *make_xml(void *result)
+{
+    return g_string_free_to_bytes(result_to_composite(result));
 }
 
 GString *report_with_downloads(const Result *result, const View *view, double min_effect_percent,
@@ -67,32 +77,32 @@ GString *report_with_downloads(const Result *result, const View *view, double mi
 {
     const char *id = text_or(result->id, "result");
     g_autofree char *marker = g_compute_checksum_for_string(G_CHECKSUM_SHA1, id, -1);
+    g_autofree char *csv_name = g_strconcat(id, ".csv", NULL);
+    g_autofree char *json_name = g_strconcat(id, ".json", NULL);
     g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(Result) offered = result_copy(result);
     SharedTexts shared = {marker, texts};
-    Result *offered = result_copy(result);
+    ReportOptions options = {.view = *view, .min_effect_percent = min_effect_percent};
 
     forget_identities(offered);
     move_line_graphs(offered, &shared);
-    g_autoptr(GBytes) json = json_bytes(offered);
-    g_autoptr(GBytes) xml = g_string_free_to_bytes(result_to_composite(offered));
-    g_autoptr(GBytes) csv = g_string_free_to_bytes(result_to_csv(offered));
-    result_free(offered);
-
-    g_autofree char *csv_name = g_strconcat(id, ".csv", NULL);
-    g_autofree char *json_name = g_strconcat(id, ".json", NULL);
+    /* These two take longer than the page itself. */
+    GThread *json_thread = g_thread_new("json", make_json, offered);
+    GThread *xml_thread = g_thread_new("xml", make_xml, offered);
+    GString *page = report_html_begin(result, &options, error);
+    g_autoptr(GBytes) csv = make_csv(offered);
+    g_autoptr(GBytes) json = g_thread_join(json_thread);
+    g_autoptr(GBytes) xml = g_thread_join(xml_thread);
     const Download downloads[] = {
         {"CSV", csv_name, "text/csv", csv, NULL},
         {"JSON", json_name, "application/json", json, NULL},
         {"XML", "composite.xml", "application/xml", xml, NULL},
         {0},
     };
-    const ReportOptions options = {
-        .view = *view,
-        .min_effect_percent = min_effect_percent,
-        .downloads = downloads,
-        .shared = texts->len ? &shared : NULL,
-    };
-    return report_html(result, &options, error);
+
+    options.downloads = downloads;
+    options.shared = texts->len ? &shared : NULL;
+    return page ? report_html_end(page, &options) : NULL;
 }
 
 bool report_write(const Result *result, const char *path, GError **error)

@@ -17,12 +17,14 @@ static Measure measure_of(const Case *c, const Entry *entry, unsigned run, doubl
     score.moments.mean *= factor;
     score.moments.sd *= factor;
     score.moments.se *= factor;
+    if (isinf(score.moments.se))
+        score.moments.se = NAN;
     return (Measure){
         .entry = entry,
         .run = run,
         .factor = factor,
         .score = score,
-        .percent_of_peak = percent_of_peak,
+        .percent_of_peak = percent_of_peak < 1e9 ? percent_of_peak : NAN,
         .change = {NAN, NAN, NAN, NAN},
         .speed = NAN,
         .clock_percent = NAN,

@@ -56,7 +56,7 @@ ShortText wording_speed(double speed)
     double times = speed > 1 ? speed : 1 / speed, percent = 100 * (times - 1);
 
     if (times >= 1e6)
-        return short_text("%.0ex %s", times, way);
+        return short_text("over a million times %s", way);
     if (times >= 1.995)
         return short_text("%.*fx %s", times < 9.95, times, way);
     if (percent < 0.05)

@@ -1,4 +1,7 @@
 """`runner show`, and the view flags that it shares with `compare` and `export`."""
+import random
+import re
+
 import pytest
 
 from support.made_up import around, case, key_of, result, run, two_hosts, write
@@ -87,3 +90,27 @@ def test_every_real_file_shows_in_every_form(machine, shared_data):
             assert machine.run("show", path, "--normalize", "--remove-outliers").stdout
             for form in ["html", "markdown", "junit"]:
                 assert machine.run("export", path, "--format", form).stdout
+
+
+def test_extreme_numbers_give_no_crash_and_no_nan(machine):
+    choose = random.Random(3).choice
+    numbers = [0, 1, 1.5, -1, 1e-320, 1e-9, 1e15, 1e300, -1e300, 1.7e308]
+    labels = ["a", "b", "c"]
+
+    def entry():
+        return {"samples": [choose(numbers) for _ in range(choose([1, 2, 5]))],
+                "ceiling": choose(numbers), "details": {"sm_clock_mhz": str(choose(numbers))}}
+
+    cases = [case(str(i), {label: entry() for label in labels}, f"T{i % 9}", "s",
+                  choose(["HIB", "LIB", ""]),
+                  traits=choose([{}, {"bound": "launch"},
+                                 {"sweep": "S", "x": str(choose(numbers)), "x_unit": "bytes"}]))
+             for i in range(150)]
+    path = write(machine, result([run(label, {"host.kind": host}) for label, host
+                                  in zip(labels, ["vm", "wsl2", "vm"])], cases))
+    for command in (["show"], ["compare"], ["compare", "--json"],
+                    *(["export", "--format", form] for form in ["html", "markdown", "junit"])):
+        for flags in ([], ["--normalize", "--remove-outliers"]):
+            text = re.sub(r'data-figures="[^"]*"|base64,[^"]*|<script>.*', "",
+                          machine.run(*command, path, *flags).stdout, flags=re.DOTALL)
+            assert re.findall(r".{0,40}\b(?:nan|inf)(?:\b|x).{0,20}", text) == []
