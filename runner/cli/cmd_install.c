@@ -66,8 +66,7 @@ static bool install_once(Installing *at, const Profile *profile)
 
     if (g_hash_table_lookup_extended(at->seen, profile->folder, NULL, &known))
         return known;
-    g_autoptr(Installation) installation =
-        interrupt_requested() ? NULL : install_profile(profile, &at->spec, &cause);
+    g_autoptr(Installation) installation = install_profile(profile, &at->spec, &cause);
     g_hash_table_insert(at->seen, g_strdup(profile->folder), GINT_TO_POINTER(installation != NULL));
     if (installation)
         report(at, profile->id, installation->built_now ? "installed" : "cached", installation,
@@ -128,15 +127,17 @@ static bool install_target(Installing *at, const char *name, GError **error)
             install_suite(at, suite);
         return true;
     }
-    g_autoptr(Result) result = error_is(no_profile, RUNNER_ERROR_NOT_FOUND)
-                                   ? resolve_result(at->cli, name, LOAD_SAMPLES, &no_result)
-                                   : NULL;
+    if (!error_is(no_profile, RUNNER_ERROR_NOT_FOUND)) {
+        g_propagate_error(error, g_steal_pointer(&no_profile));
+        return false;
+    }
+    g_autoptr(Result) result = resolve_result(at->cli, name, LOAD_SAMPLES, &no_result);
     if (result)
         return install_result(at, result, error);
     if (error_is(no_result, RUNNER_ERROR_NOT_FOUND))
         return error_set(error, RUNNER_ERROR_NOT_FOUND, "%s\nNor is it a result: %s",
                          no_profile->message, no_result->message);
-    g_propagate_error(error, g_error_copy(no_result ? no_result : no_profile));
+    g_propagate_error(error, g_steal_pointer(&no_result));
     return false;
 }
 

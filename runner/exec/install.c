@@ -87,9 +87,14 @@ static bool try_cached(const Job *job, GError **error)
         return false;
     g_free(installation->executable);
     installation->executable = find_executable(job->profile, installation);
-    if ((installation->executable || job->is_parent) &&
-        build_is_current(job->key, installation->folder, &installation->details))
+    if (!build_is_current(job->key, installation->folder, &installation->details))
+        return true;
+    if (installation->executable || job->is_parent)
         installation->lock = g_steal_pointer(&lock);
+    /* It was built as a parent, which this very runner may be holding. */
+    else if (!facts_get(&installation->details, DETAIL_BINARY_SHA256))
+        return error_set(error, RUNNER_ERROR_FAILED, "its build left no executable '%s'",
+                         job->profile->executable);
     return true;
 }
 

@@ -251,7 +251,7 @@ static bool pick(Picker *picker, const Choices *choices, GError **error)
 static GPtrArray *cross(const Profile *profile, const GPtrArray *menus, unsigned total)
 {
     GPtrArray *combinations = g_ptr_array_new_with_free_func((GDestroyNotify)combination_free);
-    Pick picks[LIMIT_OPTIONS];
+    Pick picks[LIMIT_OPTIONS] = {0};
 
     for (unsigned number = 0; number < total; number++) {
         for (unsigned i = menus->len, rest = number; i > 0; i--) {

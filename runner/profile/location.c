@@ -242,8 +242,6 @@ static int repository_rank(const Location *location)
 
 static bool is_better(const Location *candidate, const Location *best)
 {
-    if (!best)
-        return true;
     if (strcmp(candidate->repository, best->repository) != 0)
         return repository_rank(candidate) < repository_rank(best);
     return strverscmp(candidate->version, best->version) > 0;
@@ -266,11 +264,12 @@ static const char *after_name(const Location *location, const char *name)
     return !*name || (*name == '-' && version_parts(name + 1) > 0) ? name : NULL;
 }
 
-static Location *find_version(GPtrArray *locations, const char *name)
+/* An index into `locations`, or -1. */
+static int find_version(GPtrArray *locations, const char *name)
 {
-    Location *best = NULL;
+    int best = -1;
 
-    for (unsigned i = 0; i < locations->len; i++) {
+    for (int i = 0; i < (int)locations->len; i++) {
         Location *location = locations->pdata[i];
         const char *rest = after_name(location, name);
         if (!rest || !confirm(location))
@@ -278,21 +277,22 @@ static Location *find_version(GPtrArray *locations, const char *name)
         size_t length = *rest ? strlen(++rest) : 0;
         bool fits = length == 0 || (strncmp(location->version, rest, length) == 0 &&
                                     !g_ascii_isdigit(location->version[length]));
-        if (fits && is_better(location, best))
-            best = location;
+        if (fits && (best < 0 || is_better(location, locations->pdata[best])))
+            best = i;
     }
     return best;
 }
 
 Location *locations_find(GPtrArray *locations, const char *name, bool any_patch)
 {
-    Location *found = find_version(locations, name);
+    int found = find_version(locations, name);
     const char *dash = strrchr(name, '-');
 
-    if (found || !any_patch || !dash || version_parts(dash + 1) != 3)
-        return found;
-    g_autofree char *minor = g_strndup(name, (size_t)(strrchr(name, '.') - name));
-    return find_version(locations, minor);
+    if (found < 0 && any_patch && dash && version_parts(dash + 1) == 3) {
+        g_autofree char *minor = g_strndup(name, (size_t)(strrchr(name, '.') - name));
+        found = find_version(locations, minor);
+    }
+    return found < 0 ? NULL : locations->pdata[found];
 }
 
 static int compare_names(const Location *a, const Location *b)

@@ -126,7 +126,7 @@ def test_reads_files_as_people_save_them(machine, encoding, declared):
     for name in ("test-definition.xml", "results-definition.xml"):
         text = f'<?xml version="1.0" encoding="{declared}"?>\n{files[name]}'
         files[name] = text.replace("\n", "\r\n").encode(encoding)
-    files["runner.ini"] = "\ufeff[profile]\r\ntimeout_s = 1.5 \r\nconcurrent=TRUE\r\n"
+    files["runner.ini"] = "\ufeff[profile]\r\nTimeout_S = 1.5 \r\nconcurrent=TRUE\r\n"
     folder = write_files(machine.folder / "mon café", files | {"log": "score: 2.5\r\n"})
     shown = machine.json("info", folder, env={"LC_ALL": "de_DE.UTF-8"})
     assert [shown[key] for key in ("id", "title", "proportion", "timeout_s", "obstacle")] == [
@@ -179,7 +179,7 @@ def test_only_a_menu_of_back_ends_follows_the_back_end(machine):
 
 
 def test_a_typed_value_is_required_and_reaches_the_test_as_one_word(machine):
-    script = """printf '#!/bin/sh\\necho "score: $#" > "$LOG_FILE"; echo "$1" > "%s"' "$SEEN" >run"""
+    script = """echo 'echo "score: $#" > "$LOG_FILE"; echo "$1" > "$SEEN"' > run"""
     write_profile(machine.folder / "typed", settings={"Option": option("text")}, install=script)
     assert "--option text=VALUE" in refusal(machine, "typed")
     seen = machine.folder / "seen"

@@ -212,6 +212,13 @@ def test_installs_the_parent_first_and_follows_its_rebuilds(machine):
     assert "it extends local/my-base-1.0.0, and its build" in install(machine, status=1)["error"]
 
 
+def test_a_parent_without_an_executable_fails_beside_its_child(machine):
+    own_profile(machine, "base", install="true")
+    own_profile(machine, about={"Extends": "base"})
+    done = machine.run("benchmark", "made", "base", "--runs", "1", status=1)
+    assert "left no executable" in done.stdout + done.stderr
+
+
 def test_takes_the_linux_script_also_when_saved_on_windows(machine):
     script = ("\ufeff#!/bin/sh\ncp \"$(dirname \"$0\")/data\" .\n" + INSTALL).replace("\n", "\r\n")
     folder = write_profile(machine.folder / "mes tests é" / "made", install="exit 1",

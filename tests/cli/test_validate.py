@@ -68,7 +68,8 @@ def test_lists_every_fault(machine):
 
 def test_checks_a_suite(machine):
     write_profile(machine.folder / "made", settings=SIZE)
-    suite = write_suite(machine.folder / "suite", "gone", {"Test": "made", "OptionSelect": "size=x"})
+    suite = write_suite(machine.folder / "suite", "gone",
+                        {"Test": "made", "OptionSelect": "size=x"})
     missing, wrong = machine.json("validate", suite, status=2)["faults"]
     assert (missing["line"], wrong["line"]) == (5, 8)
     assert "no profile 'gone'" in missing["message"] and "no value 'x'" in wrong["message"]
