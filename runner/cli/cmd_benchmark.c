@@ -1,9 +1,11 @@
 #include "runner/cli/conclude.h"
 #include "runner/cli/destination.h"
 #include "runner/cli/measure_flags.h"
+#include "runner/cli/on_slurm.h"
 #include "runner/cli/output.h"
 #include "runner/cli/targets.h"
 #include "runner/exec/install.h"
+#include "runner/fleet/parallel.h"
 #include "runner/util/interrupt.h"
 
 typedef struct {
@@ -31,9 +33,11 @@ static bool measure_here(Benchmark *benchmark, GError **error)
         return false;
     g_autoptr(GPtrArray) runs = session_add_runs(session, draft, benchmark->gpus,
                                                  benchmark->measure->label, cli->command_line);
+    if (benchmark->measure->parallel)
+        parallel_mark(runs);
     interrupt_catch();
     g_autoptr(Result) result = session_store(session, draft, runs, benchmark->plan, error);
-    return result && conclude_measure(session, result, runs, error) &&
+    return result && conclude_measure(session, &result, runs, error) &&
            conclude_result(cli, benchmark->conclude, result, runs, error);
 }
 
@@ -56,7 +60,8 @@ static bool plan_and_measure(Benchmark *benchmark, GError **error)
     Cli *cli = benchmark->cli;
     const MeasureFlags *flags = benchmark->measure;
     g_autoptr(System) system = system_open(flags->backend, &cli->progress, error);
-    g_autoptr(GPtrArray) gpus = system ? system_select_gpus(system, flags->device, error) : NULL;
+    const char *device = !flags->device && flags->parallel ? "all" : flags->device;
+    g_autoptr(GPtrArray) gpus = system ? system_select_gpus(system, device, error) : NULL;
 
     if (!gpus)
         return false;
@@ -84,14 +89,17 @@ static bool run_benchmark(Cli *cli, GError **error)
 {
     g_auto(MeasureFlags) measure = {0};
     g_auto(ConcludeFlags) conclude = {0};
+    g_auto(SlurmFlags) slurm = {0};
     const GOptionEntry *const tables[] = {measure_flags_table(&measure),
-                                          conclude_flags_table(&conclude), NULL};
+                                          conclude_flags_table(&conclude), slurm_flags_table(&slurm), job_flags_table(&slurm.jobs), NULL};
     g_auto(GStrv) targets = cli_parse(cli, tables, 0, -1, error);
     Benchmark benchmark = {
         .cli = cli, .measure = &measure, .conclude = &conclude, .targets = targets};
 
-    return targets && measure_flags_read(&measure, error) &&
-           conclude_flags_read(cli, &conclude, error) && plan_and_measure(&benchmark, error);
+    if (!targets || !measure_flags_read(&measure, error) || !conclude_flags_read(cli, &conclude, error) || !slurm_flags_check(&slurm, &conclude, error))
+        return false;
+    return slurm.slurm ? benchmark_on_slurm(cli, targets, &measure, &slurm, &conclude, error)
+                       : plan_and_measure(&benchmark, error);
 }
 
 const Command command_benchmark = {
@@ -103,6 +111,7 @@ const Command command_benchmark = {
                 "  runner benchmark nbody --option variant=aos,tuned --runs 3\n"
                 "  runner benchmark quick --name drivers --label 580.65 --fail-on-regression\n"
                 "  runner benchmark ./my-profile --timeout 60\n"
+                "  runner benchmark quick --slurm --partition gpu --sbatch=--time=20\n"
                 "  runner benchmark 2006243-NE-WSL2NVIDI61    this machine beside that result\n",
     .aliases = (const Alias[]){{"run", NULL}, {"batch-benchmark", NULL}, {"batch-run", NULL}, {0}},
     .run = run_benchmark,

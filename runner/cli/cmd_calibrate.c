@@ -105,7 +105,7 @@ static bool measure_once(const Calibrating *calibrating, const Session *session,
                                                  calibrating->cli->command_line);
 
     *result = session_store(session, draft, runs, plan, error);
-    if (!*result || !conclude_measure(session, *result, runs, error))
+    if (!*result || !conclude_measure(session, result, runs, error))
         return false;
     for (unsigned i = 0; i < (*result)->cases->len; i++) {
         const Entry *entry =

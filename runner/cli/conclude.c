@@ -8,6 +8,7 @@
 #include "runner/cli/regression_gate.h"
 #include "runner/cli/report_file.h"
 #include "runner/cli/uploading.h"
+#include "runner/fleet/parallel.h"
 #include "runner/formats/json.h"
 
 const GOptionEntry *conclude_flags_table(ConcludeFlags *flags)
@@ -40,16 +41,19 @@ void conclude_flags_clear(ConcludeFlags *flags)
     g_free(flags->report);
 }
 
-bool conclude_measure(const Session *session, Result *result, const GPtrArray *runs, GError **error)
+bool conclude_measure(const Session *session, Result **result, GPtrArray *runs, GError **error)
 {
     g_autoptr(GError) first = NULL;
+    bool together = parallel_is_marked(runs);
 
-    for (unsigned i = 0; i < runs->len; i++) {
+    if (together)
+        parallel_finish_runs(session, result, runs, &first);
+    for (unsigned i = 0; i < runs->len && !together; i++) {
         Run *run = g_ptr_array_index(runs, i);
         g_autoptr(GError) cause = NULL;
         if (runs->len > 1)
             progress_note(session->progress, "Run %u of %u: %s", i + 1, runs->len, run->label);
-        if (session_finish_run(session, result, run, &cause))
+        if (session_finish_run(session, *result, run, &cause))
             continue;
         /* One GPU that is lost costs only its own run. */
         bool others_can_run = error_is(cause, RUNNER_ERROR_UNFIT) && i + 1 < runs->len;
@@ -65,7 +69,7 @@ bool conclude_measure(const Session *session, Result *result, const GPtrArray *r
     return !first ||
            error_set(error, first->domain == RUNNER_ERROR ? first->code : RUNNER_ERROR_FAILED,
                      "%s\nThe trials that ended are stored. To finish: runner resume %s",
-                     first->message, result->id);
+                     first->message, (*result)->id);
 }
 
 /* A run that was measured beside someone's result is judged against it, and every run against

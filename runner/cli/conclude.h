@@ -19,9 +19,9 @@ bool conclude_flags_read(Cli *cli, ConcludeFlags *flags, GError **error);
 void conclude_flags_clear(ConcludeFlags *flags);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ConcludeFlags, conclude_flags_clear)
 
-/* Finishes each of `runs` (partial Runs of `result`) in turn. An error says how to resume. */
-bool conclude_measure(const Session *session, Result *result, const GPtrArray *runs,
-                      GError **error);
+/* Finishes each of `runs` (partial Runs of `*result`): in turn, or at once if they are marked so,
+ * which replaces both by what is stored. An error says how to resume. */
+bool conclude_measure(const Session *session, Result **result, GPtrArray *runs, GError **error);
 
 /* `runs` are those of the stored `result` that this command measured. A case of theirs that failed
  * is an error, after all else is done. */

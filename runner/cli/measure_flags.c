@@ -24,6 +24,8 @@ const GOptionEntry *measure_flags_table(MeasureFlags *flags)
          "Default: cuda with NVIDIA hardware, else cpu", "cuda|cpu"},
         {"device", 0, 0, G_OPTION_ARG_STRING, &flags->device, "The GPU; all gives a run for each",
          "INDEX|UUID|all"},
+        {"parallel", 0, 0, G_OPTION_ARG_NONE, &flags->parallel,
+         "Measure a machine's GPUs all at once, not in turn", NULL},
         {"dry-run", 0, 0, G_OPTION_ARG_NONE, &flags->dry_run, "Show the plan, and run nothing",
          NULL},
     };

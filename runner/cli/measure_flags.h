@@ -7,11 +7,11 @@
 typedef struct {
     char *name, *label, *backend, *device;
     char **options;
-    gboolean dry_run;
+    gboolean dry_run, parallel;
     TrialPolicy policy; /* set by measure_flags_read */
     /* private */
     char *runs, *timeout, *time_budget;
-    GOptionEntry table[10];
+    GOptionEntry table[11];
 } MeasureFlags;
 
 const GOptionEntry *measure_flags_table(MeasureFlags *flags);

@@ -32,6 +32,10 @@
 #define SYSTEM_PARALLEL "run.parallel" /* how many GPUs of the machine were measured at once */
 #define SYSTEM_RUNNER_VERSION "run.runner_version"
 #define SYSTEM_COMMAND "run.command" /* the command line that measured it */
+#define SYSTEM_SLURM_NODE "slurm.node"
+#define SYSTEM_SLURM_PARTITION "slurm.partition"
+#define SYSTEM_SLURM_JOB "slurm.job"
+#define SYSTEM_SLURM_JOB_NAME "slurm.job_name" /* shared by the jobs of one `benchmark` */
 /* The measured GPU; none of these on the cpu back end. */
 #define SYSTEM_GPU "gpu.name"
 #define SYSTEM_GPU_UUID "gpu.uuid"

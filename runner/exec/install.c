@@ -9,6 +9,7 @@
 #include "runner/core/keys.h"
 #include "runner/exec/install_private.h"
 #include "runner/util/file.h"
+#include "runner/util/json.h"
 #include "runner/util/text.h"
 
 typedef struct {
@@ -212,4 +213,41 @@ bool install_is_cached(const Profile *profile, const InstallSpec *spec)
     g_autofree char *folder = spec->force ? NULL : cached_folder(profile, spec);
 
     return folder;
+}
+
+bool install_hand_over(const Profile *profile, const Installation *installation, const char *root,
+                       GError **error)
+{
+    for (; installation; profile = profile->parent, installation = installation->parent) {
+        g_autofree char *folder = g_build_filename(root, profile->id, NULL);
+        g_autofree char *record = g_strconcat(folder, ".json", NULL);
+        g_autoptr(json_t) details = facts_to_json(&installation->details);
+        g_autoptr(GString) text = json_to_text(details, true);
+        if (!g_file_test(record, G_FILE_TEST_EXISTS) &&
+            !(file_copy_tree(installation->folder, folder, error) &&
+              file_write(record, text->str, text->len, error)))
+            return false;
+    }
+    return true;
+}
+
+Installation *install_take_over(const Profile *profile, const Environment *environment,
+                                const char *root, GError **error)
+{
+    g_autoptr(Installation) installation = g_new0(Installation, 1);
+
+    if (profile->parent &&
+        !(installation->parent = install_take_over(profile->parent, environment, root, error)))
+        return NULL;
+    installation->folder = g_build_filename(root, profile->id, NULL);
+    g_autofree char *record = g_strconcat(installation->folder, ".json", NULL);
+    g_autoptr(json_t) details = json_load_file(record, 0, NULL);
+    if (!details) {
+        error_set(error, RUNNER_ERROR_FAILED, "its build is missing from %s", root);
+        return NULL;
+    }
+    facts_update_from_json(&installation->details, details);
+    installation->variables = variables_for(profile, installation, environment);
+    installation->executable = find_executable(profile, installation);
+    return g_steal_pointer(&installation);
 }

@@ -37,5 +37,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Installation, installation_free)
 /* Whether install_profile would find it in the cache. Runs and writes nothing. */
 bool install_is_cached(const Profile *profile, const InstallSpec *spec);
 
+/* Copies a build, and its parents', below `root`: for another machine, or for a run of its own. */
+bool install_hand_over(const Profile *profile, const Installation *installation, const char *root,
+                       GError **error);
+/* The build that was handed over to `root`, whatever compilers there are. It never builds. */
+Installation *install_take_over(const Profile *profile, const Environment *environment,
+                                const char *root, GError **error);
+
 /* A catalog that fetches missing public profiles from OpenBenchmarking. Borrows both. */
 Catalog *install_catalog_new(const Settings *settings, const Progress *progress);

@@ -160,13 +160,30 @@ static void give_up_profile(const Measuring *at, const Profile *profile, const G
                         reason);
 }
 
+static Installation *find_build(const Measuring *at, const Profile *profile, GError **error)
+{
+    const Session *session = at->session;
+    const InstallSpec spec = {session->settings, at->environment, session->progress, false};
+    g_autofree char *handed = g_build_filename(session->settings->home, HANDED_BUILDS, NULL);
+    g_autoptr(Installation) shared =
+        g_file_test(handed, G_FILE_TEST_IS_DIR)
+            ? install_take_over(profile, at->environment, handed, error)
+            : install_profile(profile, &spec, error);
+
+    if (!shared || !at->scratch || profile->concurrent ||
+        !facts_get(&at->run->system, SYSTEM_PARALLEL))
+        return g_steal_pointer(&shared);
+    /* Its trials write fixed files in its folder, so GPUs that share one would take turns. */
+    g_autofree char *own = g_build_filename(at->scratch, "builds", NULL);
+    return install_hand_over(profile, shared, own, error)
+               ? install_take_over(profile, at->environment, own, error)
+               : NULL;
+}
+
 /* A profile that does not install costs only its own jobs, unless the run has trials already: it
  * installed then, so something has changed. */
 static bool install_missing(const Measuring *at, GError **error)
 {
-    const InstallSpec spec = {.settings = at->session->settings,
-                              .environment = at->environment,
-                              .progress = at->session->progress};
     g_autoptr(GPtrArray) profiles = plan_profiles(at->plan);
 
     for (unsigned i = 0; i < profiles->len; i++) {
@@ -174,13 +191,13 @@ static bool install_missing(const Measuring *at, GError **error)
         g_autoptr(GError) cause = NULL;
         if (g_hash_table_contains(at->installations, profile))
             continue;
-        Installation *installation = install_profile(profile, &spec, &cause);
+        Installation *installation = find_build(at, profile, &cause);
         if (installation) {
             g_hash_table_insert(at->installations, profile, installation);
             note_profile_digest(profile, installation);
-            if (!check_same_build(at, profile, &installation->details, error))
+            if (at->run && !check_same_build(at, profile, &installation->details, error))
                 return false;
-        } else if (error_is(cause, RUNNER_ERROR_INTERRUPTED) || at->run->trials->len > 0) {
+        } else if (error_is(cause, RUNNER_ERROR_INTERRUPTED) || (at->run && at->run->trials->len > 0)) {
             g_propagate_prefixed_error(error, g_steal_pointer(&cause), "%s: ", profile->id);
             return false;
         } else {
@@ -198,7 +215,34 @@ static bool install_plan(const Measuring *at, Plan *plan, GError **error)
     if (!install_missing(at, error))
         return false;
     g_autofree char *text = plan_to_text(plan);
-    return resultdb_record(at->session->db, at->result, at->run, NULL, NULL, text, error);
+    return !at->run ||
+           resultdb_record(at->session->db, at->result, at->run, NULL, NULL, text, error);
+}
+
+static GHashTable *installations_new(void)
+{
+    return g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)installation_free);
+}
+
+bool session_build_for_others(const Session *session, Result *result, Plan *plan,
+                              const char *cuda_architectures, const char *root, GError **error)
+{
+    g_auto(Facts) snapshot = {0};
+
+    take_snapshot(session, NULL, &snapshot);
+    g_autoptr(Environment) environment =
+        environment_new(session->settings, &snapshot, plan->backend, cuda_architectures);
+    g_autoptr(GHashTable) installations = installations_new();
+    const Measuring at = {session, NULL, plan, result, NULL, environment, installations, NULL};
+    if (!install_plan(&at, plan, error))
+        return false;
+    g_autoptr(GPtrArray) profiles = plan_profiles(plan);
+    for (unsigned i = 0; i < profiles->len; i++) {
+        const Profile *profile = g_ptr_array_index(profiles, i);
+        if (!install_hand_over(profile, g_hash_table_lookup(installations, profile), root, error))
+            return false;
+    }
+    return true;
 }
 
 static void tell_concerns(const Session *session, const Gpu *gpu)
@@ -211,6 +255,14 @@ static void tell_concerns(const Session *session, const Gpu *gpu)
     }
 }
 
+/* Trials inherit the processors, and take their memory from the node of those. */
+static void move_near(const Gpu *gpu)
+{
+    if (gpu && CPU_COUNT(&gpu->near_cpus) > 0)
+        sched_setaffinity(0, sizeof gpu->near_cpus, &gpu->near_cpus);
+}
+
+/* Without `scratch` it only installs. */
 static bool finish_in(const Session *session, Result *result, Run *run, const char *scratch,
                       GError **error)
 {
@@ -220,21 +272,29 @@ static bool finish_in(const Session *session, Result *result, Run *run, const ch
 
     if (!plan || !check_same_system(session, run, &gpu, error))
         return false;
+    if (scratch)
+        move_near(gpu);
     g_autoptr(Environment) environment =
         environment_new(session->settings, &run->system, plan->backend, NULL);
-    g_autoptr(GHashTable) installations =
-        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)installation_free);
+    g_autoptr(GHashTable) installations = installations_new();
     const Measuring at = {session, gpu, plan, result, run, environment, installations, scratch};
     /* Before the builds, which would disturb another runner's trials. */
     g_autoptr(Lock) device = device_lock(gpu, session->progress, error);
 
     if (!device || !install_plan(&at, plan, error))
         return false;
+    if (!scratch)
+        return true;
     tell_concerns(session, gpu);
     if (!measure_plan(&at, error))
         return false;
     run->partial = false;
     return resultdb_record(session->db, result, run, NULL, NULL, NULL, error);
+}
+
+bool session_install_run(const Session *session, Result *result, Run *run, GError **error)
+{
+    return finish_in(session, result, run, NULL, error);
 }
 
 bool session_finish_run(const Session *session, Result *result, Run *run, GError **error)
@@ -251,7 +311,11 @@ bool session_finish_run(const Session *session, Result *result, Run *run, GError
             g_prefix_error(error, "the run '%s' is still going on: ", run->label);
         return false;
     }
+    cpu_set_t allowed;
+    bool known = sched_getaffinity(0, sizeof allowed, &allowed) == 0;
     bool finished = finish_in(session, result, run, scratch, error);
+    if (known)
+        sched_setaffinity(0, sizeof allowed, &allowed);
     file_remove_tree(scratch, NULL);
     return finished;
 }

@@ -6,6 +6,9 @@
 #include "runner/exec/plan.h"
 #include "runner/system/system.h"
 
+/* A home that has this folder never builds: it runs what session_build_for_others put there. */
+#define HANDED_BUILDS "handed-builds"
+
 /* All borrowed. */
 typedef struct {
     const Settings *settings;
@@ -25,6 +28,14 @@ GPtrArray *session_add_runs(const Session *session, Result *result, const GPtrAr
  * and points `runs` into that. */
 Result *session_store(const Session *session, const Result *draft, GPtrArray *runs,
                       const Plan *plan, GError **error);
+
+/* Builds the plan's profiles for machines with those GPUs ("80,90"; NULL on the cpu back end), and
+ * copies them below `root`. The jobs of a profile that does not build are given up. */
+bool session_build_for_others(const Session *session, Result *result, Plan *plan,
+                              const char *cuda_architectures, const char *root, GError **error);
+
+/* The first half of session_finish_run, so that no build disturbs runs that start together. */
+bool session_install_run(const Session *session, Result *result, Run *run, GError **error);
 
 /* Installs and measures what the stored run still lacks, and marks it complete. `result` must have
  * its trials loaded. Cases without a score are no error. RUNNER_ERROR_UNFIT if the system or a

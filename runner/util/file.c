@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "runner/util/child.h"
 #include "runner/util/limits.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
@@ -83,6 +84,19 @@ bool file_make_folder(const char *path, GError **error)
     if (g_mkdir_with_parents(path, 0777) != 0)
         return error_set_errno(error, RUNNER_ERROR_FAILED, "cannot create the folder %s", path);
     return true;
+}
+
+bool file_copy_tree(const char *from, const char *to, GError **error)
+{
+    const char *const argv[] = {"cp", "-RPT", "--reflink=auto", "--preserve=timestamps",
+                                "--", from,   to,               NULL};
+    g_auto(ChildResult) child = {0};
+
+    if (!file_make_folder(to, error) || !child_run(&(ChildSpec){.argv = argv}, &child, error))
+        return false;
+    g_autofree char *failure = child_describe_failure(&child);
+    return !failure || error_set(error, RUNNER_ERROR_FAILED, "cannot copy %s to %s: %s", from, to,
+                                 *g_strstrip(child.output->str) ? child.output->str : failure);
 }
 
 static int remove_visited(const char *path, const struct stat *status G_GNUC_UNUSED,

@@ -18,6 +18,9 @@ bool file_make_folder(const char *path, GError **error);
 /* Removes a file or a tree without following links. A missing one is no error. */
 bool file_remove_tree(const char *path, GError **error);
 
+/* Copies what a folder holds into another, which it creates, keeping links, modes and times. */
+bool file_copy_tree(const char *from, const char *to, GError **error);
+
 /* The names in a folder, sorted; empty if it cannot be read. Free with g_strfreev. */
 char **file_list_folder(const char *path);
 

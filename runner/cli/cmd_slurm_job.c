@@ -1,0 +1,41 @@
+#include "runner/cli/cli.h"
+#include "runner/fleet/node_job.h"
+#include "runner/util/interrupt.h"
+#include "runner/util/text.h"
+
+static bool run_slurm_job(Cli *cli, GError **error)
+{
+    g_autofree char *name = NULL, *label = NULL, *expected = NULL;
+    const GOptionEntry options[] = {
+        {"node", 0, 0, G_OPTION_ARG_STRING, &name, "Slurm's name for this node", "NAME"},
+        {"label", 0, 0, G_OPTION_ARG_STRING, &label, "What the runs' labels start with", "LABEL"},
+        {"expect-gpus", 0, 0, G_OPTION_ARG_STRING, &expected, "Fail if CUDA sees fewer", "N"},
+        {0},
+    };
+    g_auto(GStrv) folders = cli_parse(cli, (const GOptionEntry *[]){options, NULL}, 1, 1, error);
+    g_autoptr(Campaign) campaign = folders ? campaign_load(folders[0], error) : NULL;
+
+    if (!campaign)
+        return false;
+    NodeJob job = {.campaign = campaign,
+                   .node = campaign_find_node(campaign, text_or(name, "")),
+                   .label = text_or(label, name),
+                   .settings = cli->settings,
+                   .progress = &cli->progress};
+    if (!job.node)
+        return error_set(error, RUNNER_ERROR_NOT_FOUND, "--node must name a node of %s", folders[0]);
+    if (!cli_count("--expect-gpus", expected, 0, G_MAXINT, &job.expected_gpus, error))
+        return false;
+    progress_note(&cli->progress, "%s: %s on %s", text_utc_now().text, campaign->job_name, name);
+    interrupt_catch();
+    return node_job_run(&job, error);
+}
+
+const Command command_slurm_job = {
+    .name = "slurm-job",
+    .topic = TOPIC_MEASURE,
+    .operands = "FOLDER",
+    .summary = "Measure one node; the jobs of 'benchmark --slurm' call it",
+    .examples = "  runner benchmark quick --slurm --dry-run    shows how\n",
+    .run = run_slurm_job,
+};

@@ -1,0 +1,239 @@
+/* From the flags of `benchmark --slurm` to a stored campaign. */
+#include "runner/cli/destination.h"
+#include "runner/cli/output.h"
+#include "runner/cli/slurm_follow.h"
+#include "runner/cli/targets.h"
+#include "runner/exec/install.h"
+#include "runner/fleet/collect.h"
+#include "runner/fleet/job_script.h"
+#include "runner/fleet/selection.h"
+#include "runner/formats/json.h"
+#include "runner/util/file.h"
+#include "runner/util/interrupt.h"
+#include "runner/util/json.h"
+#include "runner/util/text.h"
+
+typedef struct {
+    Cli *cli;
+    char **targets;
+    const MeasureFlags *measure;
+    const SlurmFlags *slurm;
+    ConcludeFlags *conclude;
+    Campaign *campaign;
+    GPtrArray *nodes; /* SlurmNode, in the campaign's order */
+} Start;
+
+static GPtrArray *choose_nodes(const SlurmFlags *flags, const GPtrArray *all, GError **error)
+{
+    const Selection selection = {
+        .partition = text_or(flags->partition, g_getenv("SBATCH_PARTITION")),
+        .nodelist = flags->nodelist,
+        .exclude = text_or(flags->exclude, NULL),
+        .constraint = flags->constraint,
+    };
+
+    return selection_apply(&selection, all, error);
+}
+
+/* The submit host's own hardware says nothing about the nodes'. */
+static bool choose_backend(Start *start, GError **error)
+{
+    static const char *const names[] = {"cpu", "cuda", NULL};
+    const char *asked = text_or(start->measure->backend, text_or(g_getenv("RUNNER_BACKEND"), NULL));
+    GPtrArray *nodes = start->nodes;
+    unsigned with_gpus = 0, total = nodes->len;
+
+    for (unsigned i = 0; i < total; i++)
+        with_gpus += ((SlurmNode *)nodes->pdata[i])->gpus > 0;
+    int choice = asked ? cli_choice("back end", asked, names, error) : with_gpus > 0;
+    if (choice < 0)
+        return false;
+    start->campaign->backend = g_strdup(names[choice]);
+    if (!asked && !with_gpus)
+        progress_note(&start->cli->progress,
+                      "Slurm knows of no GPU on these nodes, so the back end is cpu.");
+    if (choice == 0 || with_gpus == 0 || with_gpus == total)
+        return true;
+    progress_note(&start->cli->progress, "Leaving out the %u of %u nodes that have no GPU.",
+                  total - with_gpus, total);
+    for (unsigned i = total; i-- > 0;)
+        if (((SlurmNode *)nodes->pdata[i])->gpus == 0)
+            g_ptr_array_remove_index(nodes, i);
+    return true;
+}
+
+static char *choose_architectures(const Start *start)
+{
+    const Cli *cli = start->cli;
+    const SlurmNode *unknown = NULL;
+    char *given = settings_get(cli->settings, NULL, "RUNNER_CUDA_ARCH", "slurm", "cuda_arch");
+    char *chosen = given ? given : selection_architectures(start->nodes, &unknown);
+
+    if (unknown)
+        progress_note(&cli->progress,
+                      "Slurm does not name the model of %s's GPUs, so the kernels are built for %s. "
+                      "RUNNER_CUDA_ARCH=90, say, is quicker.",
+                      unknown->name, chosen);
+    return chosen;
+}
+
+static bool describe_campaign(Start *start, GError **error)
+{
+    Campaign *campaign = start->campaign;
+    g_autofree char *usual = settings_get(start->cli->settings, NULL, NULL, "slurm", "sbatch");
+    unsigned runs = 0;
+
+    if (!choose_backend(start, error) ||
+        !job_add_sbatch_options(campaign, (char *[]){usual, NULL}, error) ||
+        !job_add_sbatch_options(campaign, start->slurm->jobs.sbatch, error))
+        return false;
+    bool on_cuda = g_str_equal(campaign->backend, "cuda");
+    for (unsigned i = 0; i < start->nodes->len; i++) {
+        const SlurmNode *node = g_ptr_array_index(start->nodes, i);
+        campaign_add_node(campaign, node->name, node->partition, node->gpus);
+        runs += on_cuda ? MAX(node->gpus, 1) : 1;
+    }
+    text_assign(&campaign->device, text_or(start->measure->device, "all"));
+    text_assign(&campaign->label, start->measure->label);
+    text_assign(&campaign->constraint, start->slurm->constraint);
+    text_assign(&campaign->command_line, start->cli->command_line);
+    campaign->architectures = on_cuda ? choose_architectures(start) : NULL;
+    campaign->parallel = start->measure->parallel;
+    campaign->nodes_upload = start->slurm->nodes_upload;
+    campaign->scores_only = runs > CAMPAIGN_MOST_WHOLE_RUNS;
+    return true;
+}
+
+static char *describe_submission(const Campaign *campaign)
+{
+    GString *line = g_string_new("sbatch");
+
+    for (char **option = campaign->sbatch_options; *option; option++) {
+        g_autofree char *quoted = g_shell_quote(*option);
+        g_string_append_printf(line, " %s", quoted);
+    }
+    return g_string_free(g_string_append(line, " " NODE_SCRIPT), FALSE);
+}
+
+static void print_dry_run(const Start *start, const Plan *plan, const Result *source)
+{
+    const Campaign *campaign = start->campaign;
+    g_autoptr(json_t) document = targets_plan_to_json(plan);
+    g_autofree char *submission = describe_submission(campaign);
+    json_t *jobs = json_array();
+
+    json_object_set_new(document, "slurm",
+                        json_pack("{ss ss? so}", "command", submission, "architectures",
+                                  campaign->architectures, "jobs", jobs));
+    if (!start->conclude->json)
+        targets_print_plan(start->cli, plan, source, true);
+    if (!start->conclude->json && campaign->architectures)
+        progress_note(&start->cli->progress, "Built here, for %s.", campaign->architectures);
+    for (unsigned i = 0; i < campaign->nodes->len; i++) {
+        const Node *node = campaign_node_at(campaign, i);
+        const char *obstacle = ((SlurmNode *)start->nodes->pdata[i])->obstacle;
+        g_autofree char *script =
+            obstacle ? NULL : job_script(campaign, node, start->cli->settings->program);
+        json_array_append_new(jobs, json_pack("{ss so ss?}", "node", node->name, "script",
+                                              json_text_or_null(script), "reason", obstacle));
+        if (!start->conclude->json)
+            print_text("# %s: %s\n%s\n", node->name, text_or(obstacle, submission),
+                       text_or(script, ""));
+    }
+    if (start->conclude->json)
+        print_json(document);
+}
+
+/* Nodes need the cases that a result asked for, but not a whole fleet's scores of them. */
+static bool write_source(const Campaign *campaign, const Result *source, GError **error)
+{
+    g_autofree char *path = g_build_filename(campaign->folder, CAMPAIGN_SOURCE, NULL);
+    g_autoptr(Result) slim = result_new(campaign->result_id, "source");
+
+    for (unsigned i = 0; i < source->cases->len; i++) {
+        const Case *c = result_case_at(source, i);
+        const CaseSpec spec = case_spec(c);
+        Case *copy = result_add_case(slim, &spec);
+        facts_update(&copy->traits, &c->traits);
+        text_assign(&copy->parent, c->parent);
+        if (c->entries->len == 0)
+            continue;
+        const Entry *entry = case_entry_at(c, 0);
+        entry_assign(case_add_entry(copy, result_add_run(slim, entry->run->uuid, entry->run->uuid)),
+                     entry);
+    }
+    g_autoptr(json_t) document = result_to_json(slim);
+    g_autoptr(GString) text = json_to_text(document, false);
+    return file_write(path, text->str, text->len, error);
+}
+
+static bool check_anything_runs(const Plan *plan, GError **error)
+{
+    g_autoptr(GPtrArray) profiles = plan_profiles(plan);
+    const Job *first = plan->jobs->len > 0 ? plan_job_at(plan, 0) : NULL;
+
+    return profiles->len > 0 ||
+           error_set(error, RUNNER_ERROR_FAILED, "nothing can run, so no job is submitted%s%s",
+                     first ? ": " : "", first ? first->reason : "");
+}
+
+static bool build_and_store(const Start *start, Catalog *catalog, Plan *plan, const Result *source,
+                            GError **error)
+{
+    Cli *cli = start->cli;
+    Campaign *campaign = start->campaign;
+    ResultDb *db = cli_db(cli, RESULTDB_WRITE, error);
+    g_autoptr(System) system = db ? system_open("cpu", NULL, error) : NULL;
+    g_autoptr(Result) draft =
+        system ? destination_open(db, start->measure->name, start->targets, source, error) : NULL;
+    g_autofree char *builds = g_build_filename(campaign->folder, CAMPAIGN_BUILDS, NULL);
+    const Session session = {cli->settings, &cli->progress, db, system, catalog};
+
+    interrupt_catch();
+    if (!draft || !file_make_folder(builds, error) ||
+        !session_build_for_others(&session, draft, plan, campaign->architectures, builds, error) ||
+        !check_anything_runs(plan, error))
+        return false;
+    campaign->result_id = g_strdup(draft->id);
+    campaign->plan = plan_to_text(plan);
+    collect_add_stand_ins(campaign, draft);
+    return (!source || write_source(campaign, source, error)) && campaign_create(campaign, error) &&
+           resultdb_store(db, draft, NULL, error);
+}
+
+static bool plan_and_submit(const Start *start, GError **error)
+{
+    Cli *cli = start->cli;
+    const MeasureFlags *flags = start->measure;
+    g_autoptr(Catalog) catalog = install_catalog_new(cli->settings, &cli->progress);
+    g_autoptr(Plan) plan = plan_new(start->campaign->backend, &flags->policy);
+    g_autoptr(Result) source = NULL;
+    g_autoptr(GPtrArray) campaigns = g_ptr_array_new();
+    const Targets targets = {start->targets, flags->options, flags->backend != NULL, &start->conclude->server};
+
+    if (!targets_plan(cli, catalog, &targets, plan, &source, error))
+        return false;
+    if (flags->dry_run) {
+        print_dry_run(start, plan, source);
+        return true;
+    }
+    if (!build_and_store(start, catalog, plan, source, error)) {
+        file_remove_tree(start->campaign->folder, NULL);
+        return false;
+    }
+    g_ptr_array_add(campaigns, start->campaign);
+    return follow_campaigns(cli, campaigns, &start->slurm->jobs, start->conclude, error);
+}
+
+bool benchmark_on_slurm(Cli *cli, char **targets, const MeasureFlags *measure,
+                        const SlurmFlags *slurm, ConcludeFlags *conclude, GError **error)
+{
+    g_autofree char *shared = settings_get(cli->settings, slurm->shared_folder,
+                                           "RUNNER_SHARED_FOLDER", "slurm", "shared_folder");
+    g_autoptr(Campaign) campaign = campaign_new(cli->settings, shared);
+    g_autoptr(GPtrArray) all = slurm_list_nodes(error);
+    g_autoptr(GPtrArray) nodes = all ? choose_nodes(slurm, all, error) : NULL;
+    Start start = {cli, targets, measure, slurm, conclude, campaign, nodes};
+
+    return nodes && describe_campaign(&start, error) && plan_and_submit(&start, error);
+}

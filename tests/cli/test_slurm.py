@@ -1,0 +1,292 @@
+"""`benchmark --slurm` and `resume`, against a scripted stand-in for Slurm's commands."""
+import os
+import pty
+import signal
+
+import pytest
+
+from support.fake_gpu import H200, RTX_4090, FakeGpus
+from support.fake_slurm import FakeSlurm
+from support.machine import wait_until
+from support.scripted import calls, scripted_profile
+
+CLUSTER = {
+    "a1": dict(features="ib,a100", gres="gpu:4(S:0,1)", partitions=["all", "main*"]),
+    "a2": dict(features="ib", gres="gpu:h100:2(S:0),gpu:l40s:1,mps:400", partitions=["all"]),
+    "a10": dict(features="eth,a100", gres="gpu:8", partitions=["all", "main*"]),
+    "c1": dict(partitions=["all"]),
+}
+
+
+def cluster(machine, **nodes):
+    scripted_profile(machine, "demo", "score 10")
+    return FakeSlurm(machine, nodes)
+
+
+def submit(machine, *flags, **options):
+    return machine.json("benchmark", "demo", "--slurm", "--name", "fleet", "--runs", 1, *flags,
+                        **options)
+
+
+def outcome(result):
+    """Each run's label, with the reason if it stands for an unfinished node."""
+    return {run["label"]: run.get("notes") for run in result["runs"]}
+
+
+def planned(machine, *flags, **options):
+    machine.env.pop("RUNNER_BACKEND", None)
+    return submit(machine, "--dry-run", *flags, **options)["slurm"]
+
+
+@pytest.mark.parametrize("flags, nodes", [
+    ([], "a1 a10"),
+    (["--partition", "all"], "a1 a2 a10"),
+    (["--partition", "all", "--backend", "cpu"], "a1 a2 a10 c1"),
+    (["--nodelist", "a2,a10"], "a2 a10"),
+    (["--constraint", "ib"], "a1 a2"),
+    (["--constraint", "a100&(ib|eth)", "--exclude", "a1"], "a10"),
+    (["--constraint", "ib", "--partition", "main"], "a1"),
+])
+def test_nodes_are_chosen(machine, flags, nodes):
+    cluster(machine, **CLUSTER)
+    assert [job["node"] for job in planned(machine, *flags)["jobs"]] == nodes.split()
+
+
+def test_a_dry_run_prints_the_scripts_and_does_nothing(machine):
+    slurm = cluster(machine, **CLUSTER)
+    text = machine.run("benchmark", "demo", "--slurm", "--dry-run", "--nodelist", "a1,a2",
+                       "--backend", "cuda", "--sbatch", "--time=5 --comment='two words'").stdout
+    first, second = text.split("# a2: ")
+    for directive in ["exclusive", "nodelist=a1", "partition=main", "gres=gpu:4", "mem=0"]:
+        assert f"#SBATCH --{directive}\n" in first
+    assert "#SBATCH --gres=gpu:3\n" in second and "'--comment=two words'" in second
+    assert not slurm.jobs() and os.listdir(machine.home) == ["profiles"]
+
+
+def test_the_users_resources_replace_ours(machine):
+    cluster(machine, **CLUSTER)
+    script = planned(machine, "--sbatch=--mem-per-cpu=1G -G 1")["jobs"][0]["script"]
+    assert "--mem" not in script and "gpu" not in script.replace(str(machine.folder), "")
+
+
+def test_architectures_come_from_the_models_that_slurm_names(machine):
+    cluster(machine, **CLUSTER, odd=dict(gres="gpu:2", partitions=["new"]))
+    assert planned(machine, "--partition", "all")["architectures"] == "80,89,90"
+    assert planned(machine, "--partition", "new")["architectures"] == "75,80,86,89,90,100,120"
+    assert planned(machine, env={"RUNNER_CUDA_ARCH": "70"})["architectures"] == "70"
+
+
+@pytest.mark.parametrize("flags, words", [
+    (["--partition", "mian"], "did you mean 'main'"),
+    (["--partition", ""], "--partition is empty"),
+    (["--nodelist", "a1,zz9"], "no node 'zz9'"),
+    (["--nodelist", "a1;ls"], "not a list of nodes"),
+    (["--constraint", "v100"], "no node matches"),
+    (["--constraint", "ib&a100|eth"], "joined by"),
+    (["--constraint", "[ib*2]"], "joined by"),
+    (["--sbatch", "-N2"], "cannot pass --nodes"),
+    (["--sbatch", "--time=5 other.sh"], "has 'other.sh'"),
+    (["--sbatch", "--comment='open"], "--sbatch is"),
+    (["--detach", "--fail-on-regression"], "no result yet"),
+])
+def test_bad_flags_submit_nothing(machine, flags, words):
+    slurm = cluster(machine, **CLUSTER)
+    assert words in machine.run("benchmark", "demo", "--slurm", *flags, status=2).stderr
+    assert not slurm.jobs()
+
+
+def test_slurms_flags_need_slurm(machine):
+    assert "needs --slurm" in machine.run("benchmark", "--partition", "x", status=2).stderr
+    assert "not on PATH" in machine.run("benchmark", "--slurm", status=4,
+                                        env={"PATH": str(machine.folder)}).stderr
+
+
+def test_nodes_are_merged_into_one_result_with_their_logs(machine):
+    slurm = cluster(machine, n10={}, n2={})
+    result = submit(machine, "--sbatch", "--time 5", "--shared-folder", "on the net")
+    assert outcome(result) == {"n2": None, "n10": None} == outcome(machine.json("show", "fleet"))
+    assert [run["system"]["slurm.job"] for run in result["runs"]] == ["100", "101"]
+    assert [entry["value"] for entry in result["cases"][0]["entries"]] == [10, 10]
+    assert machine.run("log", "fleet").stdout.count("score: 10") == 2
+    assert slurm.jobs()[0]["options"] == ["--parsable", "--time", "5"]
+    assert list(machine.folder.rglob("results.db")) == [machine.home / "results.db"]
+
+
+def test_a_label_reaches_the_job_as_text(machine):
+    cluster(machine, n1={})
+    label = """it's "$(touch made)" `touch made`; \\ é\n#SBATCH --nodes=9"""
+    assert list(outcome(submit(machine, "--label", label))) == [f"{label} n1"]
+    assert not list(machine.folder.rglob("made"))
+
+
+def test_nodes_run_the_submitters_build_whatever_compiler_they_have(machine):
+    FakeSlurm(machine, {"n1": {}, "n2": dict(env={"CC": "/no/such/cc", "CFLAGS": "-O0"})})
+    scripted_profile(machine, "demo", "", files={"install.sh": (
+        f"echo built >> '{machine.folder}/builds'\n"
+        "echo 'echo \"score: '$$'\" > \"$LOG_FILE\"' > demo; chmod +x demo\n")})
+    first, second = submit(machine)["cases"][0]["entries"]
+    assert first["value"] == second["value"]
+    assert first["details"]["binary_sha256"] == second["details"]["binary_sha256"]
+    assert (machine.folder / "builds").read_text() == "built\n"
+
+
+def test_a_failed_build_submits_nothing(machine):
+    slurm = FakeSlurm(machine, {"n1": {}})
+    scripted_profile(machine, "demo", "", files={"install.sh": "echo 2 > install-exit-status"})
+    assert "no job is submitted" in machine.run("benchmark", "demo", "--slurm", status=1).stderr
+    assert not slurm.jobs() and not machine.query("SELECT * FROM results")
+
+
+@pytest.mark.parametrize("fault, reason", [
+    (dict(state="drained*", reason="bad fan | ticket 7"), "drained: bad fan | ticket 7"),
+    (dict(fate="TIMEOUT", why="TimeLimit"), "TIMEOUT (TimeLimit)"),
+    (dict(fate="PREEMPTED"), "PREEMPTED"),
+    (dict(fate="NODE_FAIL", why="NodeDown"), "NODE_FAIL (NodeDown)"),
+    (dict(fate="PENDING", why="PartitionTimeLimit"), "(PartitionTimeLimit) could never start"),
+    (dict(fate="refuse"), "QOSMaxSubmitJobPerUserLimit"),
+    (dict(env={"RUNNER_SCRATCH": "/no/such"}), "cannot create a folder in /no/such"),
+])
+def test_a_lost_node_is_named_and_alone_resubmitted(machine, fault, reason):
+    slurm = cluster(machine, n1={}, n2=fault, n3={})
+    found = outcome(submit(machine, status=1))
+    assert reason in found.pop("n2 (unfinished)") and found == {"n1": None, "n3": None}
+    assert reason in machine.run("show", "fleet").stdout
+    before = len(slurm.jobs())
+    slurm.set("n2", state="idle", fate="run", env={})
+    result = machine.json("resume", "fleet", "--sbatch=--time=60")
+    assert list(outcome(result)) == ["n1", "n2", "n3"]
+    assert [(job["node"], job["options"][-1]) for job in slurm.jobs()[before:]] == [
+        ("n2", "--time=60")]
+
+
+def test_a_dropped_node_is_given_up(machine):
+    slurm = cluster(machine, n1={}, n2=dict(fate="TIMEOUT"), n3=dict(fate="TIMEOUT"))
+    submit(machine, status=1)
+    machine.run("edit", "fleet", "--run", "n2 (unfinished)", "--drop")
+    slurm.set("n3", fate="run")
+    assert list(outcome(machine.json("resume", "fleet"))) == ["n1", "n3"]
+
+
+def test_a_requeued_job_does_not_count_twice(machine):
+    cluster(machine, n1=dict(fate="twice"))
+    assert list(outcome(submit(machine))) == ["n1"] and len(calls(machine, "demo")) == 1
+
+
+def test_detach_returns_and_resume_collects_without_resubmitting(machine):
+    slurm = cluster(machine, n1=dict(fate="PENDING"), n2=dict(fate="PENDING"))
+    result_id = machine.run("benchmark", "demo", "--slurm", "--detach").stdout.strip()
+    assert all(run["partial"] for run in machine.json("resume", result_id, "--detach")["runs"])
+    slurm.release()
+    slurm.set_all(silent=True)
+    assert list(outcome(machine.json("resume", result_id))) == ["n1", "n2"]
+    assert len(slurm.jobs()) == 2
+
+
+def test_accounting_explains_a_job_that_the_queue_has_forgotten(machine):
+    slurm = cluster(machine, n1=dict(fate="OUT_OF_MEMORY"))
+    slurm.set_all(forgetful=True)
+    assert "OUT_OF_MEMORY" in outcome(submit(machine, status=1))["n1 (unfinished)"]
+
+
+def start_waiting(machine, slurm, **options):
+    process = machine.start("benchmark", "demo", "--slurm", "--name", "fleet", **options)
+    wait_until(lambda: len(slurm.jobs()) == 2 and machine.query(
+        "SELECT 1 FROM runs WHERE NOT partial"))
+    return process
+
+
+def test_a_node_that_goes_down_under_a_pending_job_is_not_awaited(machine):
+    slurm = cluster(machine, n1={}, n2=dict(fate="PENDING"))
+    process = start_waiting(machine, slurm)
+    assert "another runner" in machine.run("resume", "fleet", status=2).stderr
+    slurm.set("n2", state="down*", reason="Not responding")
+    assert "n2: the node is down: Not responding" in process.communicate(timeout=60)[1]
+    assert process.returncode == 1 and slurm.jobs()[1]["state"] == "CANCELLED"
+
+
+def test_a_silent_controller_is_not_taken_for_ended_jobs(machine):
+    slurm = cluster(machine, n1={}, n2=dict(fate="PENDING"))
+    process = start_waiting(machine, slurm)
+    slurm.set_all(silent=True)
+    assert "Slurm does not answer" in process.communicate(timeout=120)[1]
+    assert "Unable to contact" in machine.run("resume", "fleet", status=1).stderr
+    assert [job["state"] for job in slurm.jobs()] == ["COMPLETED", "PENDING"]
+
+
+@pytest.mark.parametrize("answer, state", [("y", "CANCELLED"), ("n", "PENDING"), ("", "PENDING")])
+def test_ctrl_c_offers_to_cancel(machine, answer, state):
+    slurm = cluster(machine, n1={}, n2=dict(fate="PENDING"))
+    ours, theirs = pty.openpty()
+    os.write(ours, f"{answer}\n".encode())
+    machine.env["NO_COLOR"] = "1"
+    process = start_waiting(machine, slurm, **(dict(stdin=theirs, stderr=theirs) if answer else {}))
+    process.send_signal(signal.SIGINT)
+    assert process.wait(timeout=60) == 130 and slurm.jobs()[1]["state"] == state
+    os.close(ours)
+    os.close(theirs)
+    assert sorted(outcome(machine.json("show", "fleet"))) == ["n1", "n2 (unfinished)"]
+
+
+def test_a_damaged_file_is_measured_again(machine):
+    slurm = cluster(machine, n1=dict(fate="PENDING"))
+    submit(machine, "--detach")
+    slurm.release()
+    [path] = machine.home.rglob("cpu.json.gz")
+    path.write_bytes(path.read_bytes()[:100])
+    slurm.set("n1", fate="run")
+    assert list(outcome(machine.json("resume", "fleet"))) == ["n1"] and len(slurm.jobs()) == 2
+
+
+def test_a_result_can_be_the_target(machine):
+    cluster(machine, n1={}, n2={})
+    machine.run("benchmark", "demo", "--name", "desk", "--label", "desk")
+    result = machine.json("benchmark", "desk", "--slurm")
+    assert [entry["run"] for entry in result["cases"][0]["entries"]] == ["desk", "n1", "n2"]
+
+
+def test_a_large_fleet_leaves_its_trials_in_the_folder(machine):
+    machine.env["RUNNER_BACKEND"] = "cuda"
+    FakeGpus(machine, [H200])
+    cluster(machine, n1=dict(gres="gpu:h200:300"))
+    assert submit(machine, "--device", 0)["runs"][0]["trials"] == []
+    machine.run("import", *machine.home.rglob("GPU-*.json.gz"))
+    assert "score: 10" in machine.run("log", "fleet").stdout
+
+
+def gpu_node(machine, gpus, gres, script="score 10"):
+    del machine.env["RUNNER_BACKEND"]
+    fake = FakeGpus(machine, gpus)
+    scripted_profile(machine, "demo", script)
+    return fake, FakeSlurm(machine, {"n1": dict(gres=gres)})
+
+
+@pytest.mark.parametrize("flags, at_once", [([], None), (["--parallel"], "2")])
+def test_each_gpu_of_a_node_gets_a_run(machine, flags, at_once):
+    fake, _ = gpu_node(machine, [H200, H200], "gpu:h200:2")
+    assert [(run["label"], run["system"]["gpu.uuid"], run["system"].get("run.parallel"))
+            for run in submit(machine, *flags)["runs"]] == [
+                ("n1 gpu0", fake.uuids[0], at_once), ("n1 gpu1", fake.uuids[1], at_once)]
+
+
+def test_a_job_that_dies_halfway_keeps_its_finished_gpus(machine):
+    dies = '[ "$n" != 2 ] || kill -9 "$(ps -o ppid= -p "$(ps -o pgid= -p $$ | xargs)")"; score 10'
+    gpu_node(machine, [H200, H200], "gpu:h200:2", dies)
+    first = submit(machine, status=1)
+    assert sorted(outcome(first)) == ["n1 (unfinished)", "n1 gpu0"]
+    assert list(outcome(machine.json("resume", "fleet"))) == ["n1 gpu0", "n1 gpu1"]
+    assert len(calls(machine, "demo")) == 3
+
+
+@pytest.mark.parametrize("gpus, gres, reason", [
+    ([H200], "gpu:h200:2", "Slurm counts 2 GPUs here, but CUDA sees 1"),
+    ([RTX_4090], "gpu:h200:1", "built for 90, but NVIDIA GeForce RTX 4090 needs 89"),
+])
+def test_a_node_that_is_not_what_slurm_says_is_named(machine, gpus, gres, reason):
+    gpu_node(machine, gpus, gres)
+    assert reason in outcome(submit(machine, status=1))["n1 (unfinished)"]
+
+
+def test_a_half_upgraded_node_is_named(machine):
+    fake, _ = gpu_node(machine, [H200], "gpu:h200:1")
+    fake.set({"error.cuInit": 803, "error.nvmlInit_v2": 18})
+    assert "version" in outcome(submit(machine, status=1))["n1 (unfinished)"]

@@ -1,0 +1,120 @@
+"""`benchmark --slurm` on the real thing."""
+import json
+import signal
+
+from support.fake_gpu import H200, FakeGpus
+from support.machine import wait_until
+from support.scripted import calls, scripted_profile
+
+
+def outcome(result):
+    return {run["label"]: run.get("notes") for run in result["runs"]}
+
+
+def held_profile(machine):
+    """Its trials wait on a node for as long as the file that is named after the node exists."""
+    scripted_profile(machine, "held", f"""cd '{machine.folder}'; touch "began-$SLURMD_NODENAME"
+        while [ -e "hold-$SLURMD_NODENAME" ]; do sleep 0.05; done; score 10""")
+    (machine.folder / "hold-n2").touch()
+
+
+def start_held(machine, *flags):
+    held_profile(machine)
+    process = machine.start("benchmark", "held", "--slurm", "--nodelist", "n2", "--name", "fleet",
+                            "--runs", 1, "--json", *flags)
+    wait_until((machine.folder / "began-n2").exists, 120)
+    return process
+
+
+def finish(process, status):
+    stdout, stderr = process.communicate(timeout=240)
+    assert process.returncode == status, stderr
+    return outcome(json.loads(stdout))
+
+
+def test_quick_runs_across_the_nodes_and_a_killed_job_is_recovered(slurm, machine):
+    label = """it's "$(touch made)" `touch made`"""
+    # While the processor's lock is taken, the jobs start but cannot finish.
+    scripted_profile(machine, "occupy", "sleep 600")
+    occupier = machine.start("benchmark", "occupy")
+    wait_until(lambda: calls(machine, "occupy"))
+    process = machine.start("benchmark", "quick", "--slurm", "--backend", "cpu", "--runs", 1,
+                            "--partition", "main", "--name", "fleet", "--label", label, "--json",
+                            "--shared-folder", "shared 100%j", "--sbatch=--time=10")
+    wait_until(lambda: process.poll() is not None or slurm.job_on("n1") and slurm.job_on("n2"), 600)
+    killed = slurm.job_on("n2")
+    slurm.run("scancel", killed)
+    wait_until(lambda: not slurm.run("squeue", "-h", "-j", killed, "-t", "running,completing"), 120)
+    occupier.send_signal(signal.SIGINT)
+    found = finish(process, 1)
+    assert f"job {killed} CANCELLED" in found.pop(f"{label} n2 (unfinished)")
+    assert found == {f"{label} n1": None}
+    [first] = [run for run in machine.json("show", "fleet")["runs"] if not run["partial"]]
+
+    result = machine.json("resume", "fleet")
+    assert list(outcome(result)) == [f"{label} n1", f"{label} n2"]
+    assert result["runs"][0]["uuid"] == first["uuid"] and len(result["cases"]) == 3
+    for case in result["cases"]:
+        assert [(entry["status"], entry["verified"]) for entry in case["entries"]] == [("ok", True)] * 2
+        assert len({entry["details"]["binary_sha256"] for entry in case["entries"]}) == 1
+    submitted = slurm.run("squeue", "-h", "-t", "all", "-o", "%n %h", "-n",
+                          first["system"]["slurm.job_name"])
+    assert sorted(submitted.splitlines()) == ["n1 NO", "n2 NO", "n2 NO"]  # NO: exclusive
+    assert not list(machine.folder.rglob("made"))
+
+
+def test_a_requeued_job_counts_once(slurm, machine):
+    process = start_held(machine)
+    job = slurm.job_on("n2")
+    slurm.run("scontrol", "requeue", job)
+    wait_until(lambda: slurm.run("squeue", "-h", "-j", job, "-o", "%T") == "PENDING", 120)
+    (machine.folder / "hold-n2").unlink()
+    slurm.run("scontrol", "update", f"jobid={job}", "starttime=now")
+    assert finish(process, 0) == {"n2": None}
+
+
+def test_a_pre_empted_job_is_named(slurm, machine):
+    process = start_held(machine)
+    slurm.run("sbatch", "-p", "urgent", "-w", "n2", "--exclusive", "--wrap", "true")
+    assert "PREEMPTED" in finish(process, 1)["n2 (unfinished)"]
+
+
+def test_a_job_past_its_time_limit_is_named(slurm, machine):
+    process = start_held(machine, "--sbatch=--time=1")
+    slurm.run("scontrol", "update", f"jobid={slurm.job_on('n2')}", "endtime=now+1")
+    assert "TIMEOUT (TimeLimit)" in finish(process, 1)["n2 (unfinished)"]
+
+
+def test_a_node_that_goes_down_is_named(slurm, machine):
+    process = start_held(machine)
+    slurm.run("scontrol", "update", "nodename=n2", "state=down", "reason=smoke | fire")
+    found = finish(process, 1)
+    slurm.run("scontrol", "update", "nodename=n2", "state=resume")
+    assert "down: smoke | fire" in found["n2 (unfinished)"]
+
+
+def test_a_drained_node_is_collected_later(slurm, machine):
+    scripted_profile(machine, "demo", "score 10")
+    slurm.run("scontrol", "update", "nodename=n1", "state=drain", "reason=bad fan")
+    result = machine.json("benchmark", "demo", "--slurm", "--constraint", "fast", "--detach")
+    assert outcome(result)["n1 (unfinished)"] == "the node is drained: bad fan"
+    slurm.run("scontrol", "update", "nodename=n1", "state=resume")
+    assert list(outcome(machine.json("resume", result["id"]))) == ["n1", "n2"]
+
+
+def test_a_job_that_can_never_start_is_not_awaited(slurm, machine):
+    scripted_profile(machine, "demo", "score 10")
+    found = outcome(machine.json("benchmark", "demo", "--slurm", "--nodelist", "n[1-2]",
+                                 "--sbatch=--time=999", status=1))
+    assert ["PartitionTimeLimit" in reason for reason in found.values()] == [True, True]
+    assert "not a list" in machine.run("benchmark", "--slurm", "--nodelist", "n[1", status=2).stderr
+
+
+def test_slurm_grants_the_gpus_that_a_job_requests(slurm, machine):
+    """The GRES are real to Slurm; the driver behind them is fake."""
+    del machine.env["RUNNER_BACKEND"]
+    FakeGpus(machine, [H200, H200])
+    scripted_profile(machine, "demo", 'score "$SLURM_GPUS_ON_NODE"')
+    result = machine.json("benchmark", "demo", "--slurm", "--partition", "gpu", "--parallel")
+    assert [(entry["run"], entry["value"]) for entry in result["cases"][0]["entries"]] == [
+        ("g1 gpu0", 2), ("g1 gpu1", 2)]
