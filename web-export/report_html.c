@@ -1,6 +1,8 @@
 #include <string.h>
 
+#include "runner/core/fleet_wording.h"
 #include "runner/core/wording.h"
+#include "web-export/fleet.h"
 #include "web-export/report_parts.h"
 
 static void append_base64(GString *out, GBytes *bytes)
@@ -42,14 +44,13 @@ static void write_downloads(GString *out, const Download *downloads, const Share
     markup(out, "</template>\n");
 }
 
-static void write_header(const Report *report, const char *title)
+static void write_header(const Report *report, const char *title, const char *size)
 {
     const Result *result = report->result;
     g_autofree char *system = wording_system(result_run_at(result, 0));
 
     markup(report->out, "<header class=\"title\"><div><h1>%s</h1><p class=\"muted\">%s", title,
-           result->runs->len == 1 ? text_or(system, "1 run")
-                                  : wording_count(result->runs->len, "run").text);
+           result->runs->len == 1 ? text_or(system, size) : size);
     if (result->id)
         markup(report->out, " · <code>%s</code>", result->id);
     markup(report->out, "</p></div></header>\n");
@@ -120,12 +121,29 @@ static bool compare_by_rules(Report *report, GPtrArray *owned, GError **error)
     return true;
 }
 
+static GString *fleet_begin(const Result *result, const ReportOptions *options, const char *title)
+{
+    g_autoptr(Fleet) fleet = fleet_new(result, 0, &options->view, options->min_effect_percent);
+    g_autofree char *size = fleet_describe(fleet);
+    GString *out = page_begin(&(Page){title, options->navigation});
+
+    write_header(&(Report){.out = out, .result = result}, title, size);
+    if (options->preface)
+        g_string_append(out, options->preface->str);
+    fleet_write(out, fleet);
+    if (options->appendix)
+        g_string_append(out, options->appendix->str);
+    return out;
+}
+
 GString *report_html_begin(const Result *result, const ReportOptions *options, GError **error)
 {
     g_autoptr(GPtrArray) owned = g_ptr_array_new_with_free_func((GDestroyNotify)comparison_free);
     const char *title = text_or(result->name, "Benchmark report");
     Report report = {.result = result, .options = options};
 
+    if (fleet_applies(result, &options->view))
+        return fleet_begin(result, options, title);
     if (!compare_by_rules(&report, owned, error))
         return NULL;
     g_autoptr(GPtrArray) sections = layout_new(report.shown);
@@ -133,7 +151,7 @@ GString *report_html_begin(const Result *result, const ReportOptions *options, G
     report.sections = sections;
     report.facts = facts;
     report.out = page_begin(&(Page){title, options->navigation});
-    write_header(&report, title);
+    write_header(&report, title, wording_count(result->runs->len, "run").text);
     if (options->preface)
         g_string_append(report.out, options->preface->str);
     report_summary(&report);

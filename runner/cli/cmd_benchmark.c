@@ -90,13 +90,15 @@ static bool run_benchmark(Cli *cli, GError **error)
     g_auto(MeasureFlags) measure = {0};
     g_auto(ConcludeFlags) conclude = {0};
     g_auto(SlurmFlags) slurm = {0};
-    const GOptionEntry *const tables[] = {measure_flags_table(&measure),
-                                          conclude_flags_table(&conclude), slurm_flags_table(&slurm), job_flags_table(&slurm.jobs), NULL};
+    const GOptionEntry *const tables[] = {
+        measure_flags_table(&measure), conclude_flags_table(&conclude), slurm_flags_table(&slurm),
+        job_flags_table(&slurm.jobs), NULL};
     g_auto(GStrv) targets = cli_parse(cli, tables, 0, -1, error);
     Benchmark benchmark = {
         .cli = cli, .measure = &measure, .conclude = &conclude, .targets = targets};
 
-    if (!targets || !measure_flags_read(&measure, error) || !conclude_flags_read(cli, &conclude, error) || !slurm_flags_check(&slurm, &conclude, error))
+    if (!targets || !measure_flags_read(&measure, error) ||
+        !conclude_flags_read(cli, &conclude, error) || !slurm_flags_check(&slurm, &conclude, error))
         return false;
     return slurm.slurm ? benchmark_on_slurm(cli, targets, &measure, &slurm, &conclude, error)
                        : plan_and_measure(&benchmark, error);

@@ -1,13 +1,40 @@
 #include "runner/cli/output.h"
 #include "runner/cli/print_comparison.h"
+#include "runner/cli/print_fleet.h"
 #include "runner/cli/resolve.h"
 #include "runner/cli/view_flags.h"
 #include "runner/core/group.h"
 #include "runner/core/keys.h"
 #include "runner/formats/comparison_json.h"
+#include "runner/formats/fleet_json.h"
+#include "runner/formats/json.h"
 
-static Result *load_together(Cli *cli, Endpoint *server, char **names, GError **error)
+/* Whether they are to be compared device by device. */
+static bool are_fleets(const Result *before, const Result *after, const View *view)
 {
+    unsigned shared = fleet_count_shared(before, after);
+
+    if (view->layout != LAYOUT_AUTOMATIC || view->baseline || view->normalize)
+        return view->layout == LAYOUT_FLEET;
+    return shared > 1 || (fleet_applies(before, view) && fleet_applies(after, view));
+}
+
+/* The fleet view names devices by their later runs, so those keep their labels. */
+static void yield_labels(Result *before, const Result *after)
+{
+    for (unsigned i = 0; i < before->runs->len; i++) {
+        Run *run = result_run_at(before, i);
+        g_autofree char *label = g_strconcat(run->label, " (before)", NULL);
+        if (result_find_run(after, run->label))
+            result_relabel_run(before, run, label);
+    }
+}
+
+/* For two fleets, `*earlier_runs` becomes how many of the runs are the first one's. */
+static Result *load_together(Cli *cli, Endpoint *server, char **names, const View *view,
+                             unsigned *earlier_runs, GError **error)
+{
+    bool is_pair = g_strv_length(names) == 2;
     g_autoptr(Result) all = resolve_result_with(cli, server, *names, LOAD_SAMPLES, error);
 
     if (!all)
@@ -16,6 +43,10 @@ static Result *load_together(Cli *cli, Endpoint *server, char **names, GError **
         g_autoptr(Result) next = resolve_result_with(cli, server, *names, LOAD_SAMPLES, error);
         if (!next)
             return NULL;
+        if (is_pair && are_fleets(all, next, view)) {
+            *earlier_runs = all->runs->len;
+            yield_labels(all, next);
+        }
         result_merge(all, next);
     }
     return g_steal_pointer(&all);
@@ -50,6 +81,27 @@ static bool check_whole(const Result *result, GError **error)
     return true;
 }
 
+static bool compare_fleet(const Result *result, unsigned earlier_runs, const ViewFlags *flags,
+                          bool json, bool gate, GError **error)
+{
+    g_autoptr(Fleet) fleet =
+        fleet_new(result, earlier_runs, &flags->view, flags->min_effect_percent);
+
+    if (earlier_runs > 0 && fleet->pair_count == 0)
+        return error_set(
+            error, RUNNER_ERROR_INPUT,
+            "nothing in common: no device has a run of its own in each result, so none "
+            "can be held against itself; --group-by driver compares other devices");
+    if (json) {
+        g_autoptr(json_t) document =
+            json_pack("{si so}", "format", JSON_FORMAT_VERSION, "fleet", fleet_to_json(fleet));
+        print_json(document);
+    } else {
+        print_fleet(fleet);
+    }
+    return !gate || fleet_gate(fleet, error);
+}
+
 static bool run_compare(Cli *cli, GError **error)
 {
     g_auto(ViewFlags) flags = {0};
@@ -70,11 +122,16 @@ static bool run_compare(Cli *cli, GError **error)
 
     if (!names || !view_flags_read(&flags, error))
         return false;
-    g_autoptr(Result) result = load_together(cli, &server, names, error);
+    unsigned earlier_runs = 0;
+    g_autoptr(Result) result =
+        load_together(cli, &server, names, &flags.view, &earlier_runs, error);
     if (!result || (group_by && gate && !check_whole(result, error)) ||
         (group_by && !group_runs(&result, group_by, &flags.view, error)) ||
         !view_select(&flags.view, result, error))
         return false;
+    bool may_be_fleet = !names[1] || flags.view.layout == LAYOUT_FLEET;
+    if (!group_by && (earlier_runs > 0 || (may_be_fleet && fleet_applies(result, &flags.view))))
+        return compare_fleet(result, earlier_runs, &flags, json, gate, error);
     g_autoptr(Comparison) comparison =
         comparison_new(result, &flags.view, flags.min_effect_percent, error);
     if (!comparison || !comparison_check_common(comparison, error))

@@ -68,7 +68,8 @@ static bool run_resume(Cli *cli, GError **error)
     if (awaited->len > 0 && !label)
         return resume_on_slurm(cli, result, awaited, &slurm.jobs, &flags, error);
     if (awaited->len > 0 && runs->len == 0)
-        return error_set(error, RUNNER_ERROR_INPUT, "Slurm's nodes are resumed together, without --run");
+        return error_set(error, RUNNER_ERROR_INPUT,
+                         "Slurm's nodes are resumed together, without --run");
     if (runs->len == 0)
         progress_note(&cli->progress, "%s has no run left to finish here.", names[0]);
     else if (!finish_runs(cli, &result, runs, as_worker, error))
@@ -81,9 +82,10 @@ const Command command_resume = {
     .topic = TOPIC_MEASURE,
     .operands = "RESULT",
     .summary = "Finish an interrupted run, or collect and resubmit Slurm's jobs",
-    .examples = "  runner list results        shows which are partial\n"
-                "  runner resume my-result\n"
-                "  runner resume cluster --sbatch=--time=60    with more time for the missing nodes\n",
+    .examples =
+        "  runner list results        shows which are partial\n"
+        "  runner resume my-result\n"
+        "  runner resume cluster --sbatch=--time=60    with more time for the missing nodes\n",
     .aliases = (const Alias[]){{"finish-run", NULL}, {0}},
     .run = run_resume,
 };

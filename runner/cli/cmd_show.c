@@ -1,7 +1,9 @@
 #include "runner/cli/output.h"
+#include "runner/cli/print_fleet.h"
 #include "runner/cli/print_result.h"
 #include "runner/cli/resolve.h"
 #include "runner/cli/view_flags.h"
+#include "runner/formats/fleet_json.h"
 #include "runner/formats/json.h"
 
 static bool run_show(Cli *cli, GError **error)
@@ -27,7 +29,11 @@ static bool run_show(Cli *cli, GError **error)
         return false;
     if (json) {
         g_autoptr(json_t) document = result_to_json(result);
+        fleet_add_to_json(document, result, &flags.view, flags.min_effect_percent);
         print_json(document);
+    } else if (fleet_applies(result, &flags.view)) {
+        g_autoptr(Fleet) fleet = fleet_new(result, 0, &flags.view, flags.min_effect_percent);
+        print_fleet(fleet);
     } else {
         print_result(result, transforms ? NULL : &flags.view);
     }

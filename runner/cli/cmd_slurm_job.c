@@ -1,7 +1,26 @@
-#include "runner/cli/cli.h"
+#include "runner/cli/uploading.h"
 #include "runner/fleet/node_job.h"
 #include "runner/util/interrupt.h"
 #include "runner/util/text.h"
+
+/* The files are what counts, so a failed upload only waits in the submitter's queue. */
+static void upload_runs(Cli *cli, const NodeJob *job)
+{
+    const Campaign *campaign = job->campaign;
+    g_auto(Endpoint) server = {g_strdup(campaign->server), NULL, g_strdup(campaign->cacert)};
+    g_auto(Receipt) receipt = {0};
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(Result) result = node_job_result(job, &cause);
+
+    /* It has the key that gives a GPU the same pseudonym in every upload. */
+    g_free(cli->settings->home);
+    cli->settings->home = g_strdup(campaign->home);
+    if (result && result->runs->len > 0 && uploading_need_server(cli, &server, &cause) &&
+        uploading_send(cli, &server, &(UploadFlags){0}, result, &receipt, &cause))
+        progress_note(&cli->progress, "Uploaded as %s", receipt.id);
+    else if (cause)
+        progress_note(&cli->progress, "Not uploaded: %s", cause->message);
+}
 
 static bool run_slurm_job(Cli *cli, GError **error)
 {
@@ -23,12 +42,16 @@ static bool run_slurm_job(Cli *cli, GError **error)
                    .settings = cli->settings,
                    .progress = &cli->progress};
     if (!job.node)
-        return error_set(error, RUNNER_ERROR_NOT_FOUND, "--node must name a node of %s", folders[0]);
+        return error_set(error, RUNNER_ERROR_NOT_FOUND, "--node must name a node of %s",
+                         folders[0]);
     if (!cli_count("--expect-gpus", expected, 0, G_MAXINT, &job.expected_gpus, error))
         return false;
     progress_note(&cli->progress, "%s: %s on %s", text_utc_now().text, campaign->job_name, name);
     interrupt_catch();
-    return node_job_run(&job, error);
+    bool measured = node_job_run(&job, error);
+    if (campaign->server && !interrupt_requested())
+        upload_runs(cli, &job);
+    return measured;
 }
 
 const Command command_slurm_job = {

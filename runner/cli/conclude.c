@@ -4,11 +4,13 @@
 
 #include "runner/cli/output.h"
 #include "runner/cli/print_comparison.h"
+#include "runner/cli/print_fleet.h"
 #include "runner/cli/print_result.h"
 #include "runner/cli/regression_gate.h"
 #include "runner/cli/report_file.h"
 #include "runner/cli/uploading.h"
 #include "runner/fleet/parallel.h"
+#include "runner/formats/fleet_json.h"
 #include "runner/formats/json.h"
 
 const GOptionEntry *conclude_flags_table(ConcludeFlags *flags)
@@ -72,11 +74,13 @@ bool conclude_measure(const Session *session, Result **result, GPtrArray *runs, 
                      first->message, (*result)->id);
 }
 
-/* A run that was measured beside someone's result is judged against it, and every run against
- * the drivers before its own. */
+/* A run that was measured beside someone's result is judged against it, a fleet's devices
+ * against their earlier selves, and every run against the drivers before its own. */
 static bool judge(Cli *cli, const ConcludeFlags *flags, const Comparison *comparison,
-                  const GPtrArray *runs, GError **error)
+                  const Fleet *fleet, const GPtrArray *runs, GError **error)
 {
+    if (fleet && fleet->pair_count > 0 && !fleet_gate(fleet, error))
+        return false;
     for (unsigned i = 0; i < runs->len && comparison && comparison->result->parent; i++)
         if (!comparison_gate(comparison, g_ptr_array_index(runs, i), error))
             return false;
@@ -84,11 +88,15 @@ static bool judge(Cli *cli, const ConcludeFlags *flags, const Comparison *compar
 }
 
 static void print_outcome(const ConcludeFlags *flags, const Result *result, const GPtrArray *runs,
-                          const Comparison *comparison)
+                          const Comparison *comparison, const Fleet *fleet)
 {
     if (flags->json) {
         g_autoptr(json_t) document = result_to_json(result);
+        if (fleet)
+            json_object_set_new(document, "fleet", fleet_to_json(fleet));
         print_json(document);
+    } else if (fleet) {
+        print_fleet(fleet);
     } else if (comparison) {
         print_comparison(comparison, false);
     } else if (runs->len == 1) {
@@ -132,17 +140,20 @@ static bool upload_stored(Cli *cli, const ConcludeFlags *flags, const char *id, 
 bool conclude_result(Cli *cli, const ConcludeFlags *flags, Result *result, const GPtrArray *runs,
                      GError **error)
 {
+    g_autoptr(Fleet) fleet = fleet_applies(result, &(View){0})
+                                 ? fleet_new(result, 0, &(View){0}, DEFAULT_MIN_EFFECT_PERCENT)
+                                 : NULL;
+    bool by_runs = fleet ? fleet->pair_count == 0 && result->parent : result->runs->len > 1;
     g_autoptr(Comparison) comparison =
-        result->runs->len > 1 ? comparison_new(result, &(View){0}, DEFAULT_MIN_EFFECT_PERCENT, NULL)
-                              : NULL;
+        by_runs ? comparison_new(result, &(View){0}, DEFAULT_MIN_EFFECT_PERCENT, NULL) : NULL;
 
-    print_outcome(flags, result, runs, comparison);
+    print_outcome(flags, result, runs, comparison, fleet);
     bool done = offer_report(cli, flags, result, error);
     g_autoptr(GError) unsent = NULL;
     if (flags->upload)
         upload_stored(cli, flags, result->id, &unsent);
     done = done && session_check_runs(result, runs, error) &&
-           (!flags->fail_on_regression || judge(cli, flags, comparison, runs, error));
+           (!flags->fail_on_regression || judge(cli, flags, comparison, fleet, runs, error));
     /* What was measured decides the exit status before the upload does. */
     if (unsent && !done)
         progress_note(&cli->progress, "%s", unsent->message);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "runner/cli/output.h"
+#include "runner/core/fleet.h"
 #include "runner/core/keys.h"
 #include "runner/core/significance.h"
 #include "runner/formats/composite.h"
@@ -13,7 +14,8 @@
 #include "web-export/report.h"
 
 enum {
-    SHORTEST_SHARED_TEXT = 64
+    SHORTEST_SHARED_TEXT = 64,
+    MOST_FLEET_RUNS_OFFERED = 32, /* the downloads of more would be nearly all of the page */
 };
 
 /* A list that every format writes as it writes a marker: unchanged, and in CSV between quotes. */
@@ -72,8 +74,8 @@ static void *make_xml(void *result)
     return g_string_free_to_bytes(result_to_composite(result));
 }
 
-GString *report_with_downloads(const Result *result, const View *view, double min_effect_percent,
-                               GError **error)
+static GString *report_holding_all(const Result *result, const View *view,
+                                   double min_effect_percent, GError **error)
 {
     const char *id = text_or(result->id, "result");
     g_autofree char *marker = g_compute_checksum_for_string(G_CHECKSUM_SHA1, id, -1);
@@ -103,6 +105,16 @@ GString *report_with_downloads(const Result *result, const View *view, double mi
     options.downloads = downloads;
     options.shared = texts->len ? &shared : NULL;
     return page ? report_html_end(page, &options) : NULL;
+}
+
+GString *report_with_downloads(const Result *result, const View *view, double min_effect_percent,
+                               GError **error)
+{
+    const ReportOptions plain = {.view = *view, .min_effect_percent = min_effect_percent};
+
+    if (result->runs->len > MOST_FLEET_RUNS_OFFERED && fleet_applies(result, view))
+        return report_html(result, &plain, error);
+    return report_holding_all(result, view, min_effect_percent, error);
 }
 
 bool report_write(const Result *result, const char *path, GError **error)

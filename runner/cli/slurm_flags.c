@@ -64,10 +64,12 @@ bool slurm_flags_check(const SlurmFlags *flags, const ConcludeFlags *conclude, G
         if (own[i].text && !own[i].text[strspn(own[i].text, ", ")])
             return error_set(error, RUNNER_ERROR_INPUT, "%s is empty", own[i].name);
     }
-    return !flags->jobs.detach || !(conclude->fail_on_regression || conclude->report || conclude->upload) ||
-           error_set(error, RUNNER_ERROR_INPUT,
-                     "with --detach there is no result yet to judge, report or upload; give those flags "
-                     "to a later 'runner resume'");
+    return !flags->jobs.detach ||
+           !(conclude->fail_on_regression || conclude->report || conclude->upload) ||
+           error_set(
+               error, RUNNER_ERROR_INPUT,
+               "with --detach there is no result yet to judge, report or upload; give those flags "
+               "to a later 'runner resume'");
 }
 
 void slurm_flags_clear(SlurmFlags *flags)

@@ -102,9 +102,10 @@ static bool finish(Cli *cli, const GPtrArray *campaigns, Result *result, bool de
         return report_detached(cli, conclude, result);
     if ((runs->len > 0 || conclude->json) && !conclude_result(cli, conclude, result, runs, error))
         return false;
-    return lost == 0 || error_set(error, RUNNER_ERROR_FAILED,
-                                  "%u of %u nodes did not finish. To try them again: runner resume %s",
-                                  lost, nodes, result->id);
+    return lost == 0 ||
+           error_set(error, RUNNER_ERROR_FAILED,
+                     "%u of %u nodes did not finish. To try them again: runner resume %s", lost,
+                     nodes, result->id);
 }
 
 bool follow_campaigns(Cli *cli, const GPtrArray *campaigns, const JobFlags *jobs,

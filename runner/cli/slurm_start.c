@@ -1,8 +1,11 @@
 /* From the flags of `benchmark --slurm` to a stored campaign. */
+#include <string.h>
+
 #include "runner/cli/destination.h"
 #include "runner/cli/output.h"
 #include "runner/cli/slurm_follow.h"
 #include "runner/cli/targets.h"
+#include "runner/cli/uploading.h"
 #include "runner/exec/install.h"
 #include "runner/fleet/collect.h"
 #include "runner/fleet/job_script.h"
@@ -11,6 +14,7 @@
 #include "runner/util/file.h"
 #include "runner/util/interrupt.h"
 #include "runner/util/json.h"
+#include "runner/util/shell.h"
 #include "runner/util/text.h"
 
 typedef struct {
@@ -70,10 +74,11 @@ static char *choose_architectures(const Start *start)
     char *chosen = given ? given : selection_architectures(start->nodes, &unknown);
 
     if (unknown)
-        progress_note(&cli->progress,
-                      "Slurm does not name the model of %s's GPUs, so the kernels are built for %s. "
-                      "RUNNER_CUDA_ARCH=90, say, is quicker.",
-                      unknown->name, chosen);
+        progress_note(
+            &cli->progress,
+            "Slurm does not name the model of %s's GPUs, so the kernels are built for %s. "
+            "RUNNER_CUDA_ARCH=90, say, is quicker.",
+            unknown->name, chosen);
     return chosen;
 }
 
@@ -99,9 +104,31 @@ static bool describe_campaign(Start *start, GError **error)
     text_assign(&campaign->command_line, start->cli->command_line);
     campaign->architectures = on_cuda ? choose_architectures(start) : NULL;
     campaign->parallel = start->measure->parallel;
-    campaign->nodes_upload = start->slurm->nodes_upload;
     campaign->scores_only = runs > CAMPAIGN_MOST_WHOLE_RUNS;
     return true;
+}
+
+/* The token is not written down: jobs inherit it, or read it from the settings. */
+static bool name_server(const Start *start, GError **error)
+{
+    Endpoint *server = &start->conclude->server;
+
+    if (!start->slurm->nodes_upload)
+        return true;
+    if (!uploading_need_server(start->cli, server, error))
+        return false;
+    start->campaign->server = http_shown_url(server->url);
+    start->campaign->cacert = server->cacert ? g_canonicalize_filename(server->cacert, NULL) : NULL;
+    return true;
+}
+
+/* Slurm expands patterns in the whole path of a job's log. */
+static bool check_folder(const char *folder, GError **error)
+{
+    return !strpbrk(folder, "%\\") ||
+           error_set(error, RUNNER_ERROR_INPUT,
+                     "Slurm would misread the %% or \\ in %s; choose another --shared-folder",
+                     folder);
 }
 
 static char *describe_submission(const Campaign *campaign)
@@ -109,7 +136,7 @@ static char *describe_submission(const Campaign *campaign)
     GString *line = g_string_new("sbatch");
 
     for (char **option = campaign->sbatch_options; *option; option++) {
-        g_autofree char *quoted = g_shell_quote(*option);
+        g_autofree char *quoted = shell_word(*option);
         g_string_append_printf(line, " %s", quoted);
     }
     return g_string_free(g_string_append(line, " " NODE_SCRIPT), FALSE);
@@ -209,7 +236,8 @@ static bool plan_and_submit(const Start *start, GError **error)
     g_autoptr(Plan) plan = plan_new(start->campaign->backend, &flags->policy);
     g_autoptr(Result) source = NULL;
     g_autoptr(GPtrArray) campaigns = g_ptr_array_new();
-    const Targets targets = {start->targets, flags->options, flags->backend != NULL, &start->conclude->server};
+    const Targets targets = {start->targets, flags->options, flags->backend != NULL,
+                             &start->conclude->server};
 
     if (!targets_plan(cli, catalog, &targets, plan, &source, error))
         return false;
@@ -235,5 +263,6 @@ bool benchmark_on_slurm(Cli *cli, char **targets, const MeasureFlags *measure,
     g_autoptr(GPtrArray) nodes = all ? choose_nodes(slurm, all, error) : NULL;
     Start start = {cli, targets, measure, slurm, conclude, campaign, nodes};
 
-    return nodes && describe_campaign(&start, error) && plan_and_submit(&start, error);
+    return nodes && check_folder(campaign->folder, error) && name_server(&start, error) &&
+           describe_campaign(&start, error) && plan_and_submit(&start, error);
 }

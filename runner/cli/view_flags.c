@@ -22,6 +22,8 @@ const GOptionEntry *view_flags_table(ViewFlags *flags)
          "The run to compare with (default: the first)", "LABEL"},
         {"min-effect", 0, 0, G_OPTION_ARG_STRING, &flags->min_effect,
          "The smallest change that counts (default: 2)", "PERCENT"},
+        {"view", 0, 0, G_OPTION_ARG_STRING, &flags->layout,
+         "Spreads and outliers, or every run (default: by the result)", "fleet|runs"},
         {0},
     };
 
@@ -31,6 +33,7 @@ const GOptionEntry *view_flags_table(ViewFlags *flags)
 bool view_flags_read(ViewFlags *flags, GError **error)
 {
     static const char *const rules[] = {"mad", "pts", NULL};
+    static const char *const layouts[] = {"auto", "fleet", "runs", NULL};
     OutlierRule outliers = flags->remove_outliers ? OUTLIERS_REMOVE : OUTLIERS_KEEP;
 
     if (flags->outlier_rule) {
@@ -39,6 +42,12 @@ bool view_flags_read(ViewFlags *flags, GError **error)
             return false;
         outliers = rule == 0 ? OUTLIERS_REMOVE : OUTLIERS_REMOVE_PTS;
     }
+    int layout = cli_choice("view", flags->layout ? flags->layout : *layouts, layouts, error);
+    if (layout < 0)
+        return false;
+    if (layout == LAYOUT_FLEET && (flags->baseline || flags->normalize))
+        return error_set(error, RUNNER_ERROR_INPUT,
+                         "the fleet view has no baseline run; drop --baseline and --normalize");
     flags->only_joined = flags->only ? g_strjoinv(",", flags->only) : NULL;
     flags->skip_joined = flags->skip ? g_strjoinv(",", flags->skip) : NULL;
     flags->view = (View){
@@ -47,6 +56,7 @@ bool view_flags_read(ViewFlags *flags, GError **error)
         .outliers = outliers,
         .normalize = flags->normalize,
         .baseline = flags->baseline,
+        .layout = layout,
     };
     flags->min_effect_percent = DEFAULT_MIN_EFFECT_PERCENT;
     if (flags->min_effect && g_str_has_suffix(g_strstrip(flags->min_effect), "%"))
@@ -60,6 +70,7 @@ void view_flags_clear(ViewFlags *flags)
     g_free(flags->outlier_rule);
     g_free(flags->baseline);
     g_free(flags->min_effect);
+    g_free(flags->layout);
     g_strfreev(flags->only);
     g_strfreev(flags->skip);
     g_free(flags->only_joined);

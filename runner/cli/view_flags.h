@@ -13,10 +13,10 @@ typedef struct {
     double min_effect_percent; /* the same */
     /* private */
     gboolean remove_outliers, normalize;
-    char *outlier_rule, *baseline, *min_effect;
+    char *outlier_rule, *baseline, *min_effect, *layout;
     char **only, **skip;
     char *only_joined, *skip_joined;
-    GOptionEntry table[8];
+    GOptionEntry table[9];
 } ViewFlags;
 
 const GOptionEntry *view_flags_table(ViewFlags *flags);

@@ -15,7 +15,12 @@ static void conclusion_free(void *conclusion)
     g_free(conclusion);
 }
 
-static void G_GNUC_PRINTF(3, 4) say(GPtrArray *conclusions, Tone tone, const char *format, ...)
+GPtrArray *conclusions_new(void)
+{
+    return g_ptr_array_new_with_free_func(conclusion_free);
+}
+
+void conclusions_add(GPtrArray *conclusions, Tone tone, const char *format, ...)
 {
     Conclusion *conclusion = g_new(Conclusion, 1);
     va_list arguments;
@@ -119,19 +124,21 @@ static void say_host_gap(GPtrArray *conclusions, const Run *baseline, const Run 
     const char *gpu = facts_get(&run->system, SYSTEM_GPU);
     const char *baseline_gpu = facts_get(&baseline->system, SYSTEM_GPU);
 
-    say(conclusions, TONE_PLAIN, "%s against %s: %s.", name, baseline_name, gaps);
+    conclusions_add(conclusions, TONE_PLAIN, "%s against %s: %s.", name, baseline_name, gaps);
     if (gpu && baseline_gpu && !g_str_equal(gpu, baseline_gpu))
-        say(conclusions, TONE_WARNING,
+        conclusions_add(
+            conclusions, TONE_WARNING,
             "The GPUs differ too (%s against %s), so this is not the cost of the host alone.", gpu,
             baseline_gpu);
     else if (!gpu != !baseline_gpu)
-        say(conclusions, TONE_WARNING, "%s does not name its GPU, so the GPUs may differ too.",
-            gpu ? baseline->label : run->label);
+        conclusions_add(conclusions, TONE_WARNING,
+                        "%s does not name its GPU, so the GPUs may differ too.",
+                        gpu ? baseline->label : run->label);
 }
 
 GPtrArray *conclusions_of_hosts(const Comparison *comparison)
 {
-    GPtrArray *conclusions = g_ptr_array_new_with_free_func(conclusion_free);
+    GPtrArray *conclusions = conclusions_new();
     const Run *baseline = comparison->standings[comparison->baseline].run;
 
     for (unsigned i = 0, said = 0; i < comparison->run_count && said < 2 * MOST_NAMED; i++) {
@@ -170,7 +177,7 @@ static void say_single_run(GPtrArray *conclusions, const Comparison *comparison)
         g_string_append_printf(text, ", at %.0f%% to %.0f%% of the known ceilings", least, most);
     else if (!isnan(most))
         g_string_append_printf(text, ", at %.0f%% of the known ceiling", most);
-    say(conclusions, scores ? TONE_PLAIN : TONE_BAD, "%s.", text->str);
+    conclusions_add(conclusions, scores ? TONE_PLAIN : TONE_BAD, "%s.", text->str);
 }
 
 static void say_standing(GPtrArray *conclusions, const Comparison *comparison,
@@ -185,23 +192,24 @@ static void say_standing(GPtrArray *conclusions, const Comparison *comparison,
     ShortText speed = wording_speed(all->speed);
 
     if (all->ratio_count == 0)
-        say(conclusions, tone, "No ratio can be drawn between '%s' and '%s': %s.", label, baseline,
-            tally);
+        conclusions_add(conclusions, tone, "No ratio can be drawn between '%s' and '%s': %s.",
+                        label, baseline, tally);
     else if (called(all) == 0)
-        say(conclusions, tone,
+        conclusions_add(
+            conclusions, tone,
             "No case shows a difference between '%s' and '%s': %s. Their geometric means over %s "
             "differ by %s.",
             label, baseline, tally, wording_count(all->ratio_count, "case").text,
             wording_percent(100 * (all->speed - 1)).text);
     else
-        say(conclusions, tone, "%s'%s' is %s %s '%s' (geometric mean of %s): %s.", lead, label,
-            speed.text, g_str_equal(speed.text, "as fast") ? "as" : "than", baseline,
-            wording_count(all->ratio_count, "case").text, tally);
+        conclusions_add(conclusions, tone, "%s'%s' is %s %s '%s' (geometric mean of %s): %s.", lead,
+                        label, speed.text, g_str_equal(speed.text, "as fast") ? "as" : "than",
+                        baseline, wording_count(all->ratio_count, "case").text, tally);
 }
 
 GPtrArray *conclusions_of_scores(const Comparison *comparison)
 {
-    GPtrArray *conclusions = g_ptr_array_new_with_free_func(conclusion_free);
+    GPtrArray *conclusions = conclusions_new();
     const Standing *baseline = &comparison->standings[comparison->baseline];
     const Standing *first = baseline, *last = baseline;
 
@@ -223,8 +231,8 @@ GPtrArray *conclusions_of_scores(const Comparison *comparison)
     if (first != baseline)
         say_standing(conclusions, comparison, first, "In the lead, ");
     else
-        say(conclusions, TONE_PLAIN, "No run is ahead of the baseline, '%s'.",
-            baseline->run->label);
+        conclusions_add(conclusions, TONE_PLAIN, "No run is ahead of the baseline, '%s'.",
+                        baseline->run->label);
     if (last != baseline)
         say_standing(conclusions, comparison, last, "In last place, ");
     return conclusions;
@@ -248,17 +256,19 @@ static void say_causes(GPtrArray *conclusions, const Comparison *comparison, con
     g_autofree char *list = names_finish(&names);
     const char *label = comparison_label(comparison, run), *baseline = baseline_label(comparison);
     if (kinds == 0)
-        say(conclusions, TONE_PLAIN,
+        conclusions_add(
+            conclusions, TONE_PLAIN,
             "Nothing recorded differs between the systems of '%s' and '%s'. Runs vary more than "
             "their "
             "trials do, so repeat both before trusting a small change.",
             label, baseline);
     else if ((kinds & (kinds - 1)) == 0)
-        say(conclusions, TONE_PLAIN,
-            "Between '%s' and '%s' the only recorded difference is in %s (%s).", label, baseline,
-            causes[g_bit_nth_lsf(kinds, -1)], list);
+        conclusions_add(conclusions, TONE_PLAIN,
+                        "Between '%s' and '%s' the only recorded difference is in %s (%s).", label,
+                        baseline, causes[g_bit_nth_lsf(kinds, -1)], list);
     else
-        say(conclusions, TONE_WARNING,
+        conclusions_add(
+            conclusions, TONE_WARNING,
             "Several things differ between '%s' and '%s' (%s), so a change cannot be put down to "
             "any "
             "one of them.",
@@ -267,7 +277,7 @@ static void say_causes(GPtrArray *conclusions, const Comparison *comparison, con
 
 GPtrArray *conclusions_of_causes(const Comparison *comparison, const GPtrArray *facts)
 {
-    GPtrArray *conclusions = g_ptr_array_new_with_free_func(conclusion_free);
+    GPtrArray *conclusions = conclusions_new();
     unsigned by_clock = 0;
 
     for (unsigned i = 0; i < comparison->run_count && comparison->run_count <= MOST_NAMED + 1; i++)
@@ -280,8 +290,8 @@ GPtrArray *conclusions_of_causes(const Comparison *comparison, const GPtrArray *
                 row_measure_at(row, i)->clock && row_measure_at(row, i)->outcome != OUTCOME_SAME;
     }
     if (by_clock)
-        say(conclusions, TONE_WARNING, "A change of the GPU's clock explains %s.",
-            wording_count(by_clock, "change").text);
+        conclusions_add(conclusions, TONE_WARNING, "A change of the GPU's clock explains %s.",
+                        wording_count(by_clock, "change").text);
     return conclusions;
 }
 
@@ -294,7 +304,8 @@ static void say_partial_runs(GPtrArray *conclusions, const Comparison *compariso
             names_add(&partial, comparison_label(comparison, i));
     g_autofree char *list = names_finish(&partial);
     if (partial.count)
-        say(conclusions, TONE_BAD,
+        conclusions_add(
+            conclusions, TONE_BAD,
             "Partial: %s did not finish. A partial run is never a pass; 'runner resume' finishes "
             "it.",
             list);
@@ -329,17 +340,18 @@ static void say_warning(GPtrArray *conclusions, const Comparison *comparison, Wa
     if (affected->count > 1)
         g_string_append_printf(where, " and %u more", affected->count - 1);
     if (warning == WARNING_IMPLAUSIBLE)
-        say(conclusions, TONE_BAD, "%s (%s): %s %s%s%s It stays out of ratios and means.",
-            text->code, where->str, text->meaning, text_or(reason, ""), reason ? " " : "",
-            text->remedy);
+        conclusions_add(conclusions, TONE_BAD,
+                        "%s (%s): %s %s%s%s It stays out of ratios and means.", text->code,
+                        where->str, text->meaning, text_or(reason, ""), reason ? " " : "",
+                        text->remedy);
     else
-        say(conclusions, TONE_WARNING, "%s (%s): %s %s", text->code, where->str, text->meaning,
-            text->remedy);
+        conclusions_add(conclusions, TONE_WARNING, "%s (%s): %s %s", text->code, where->str,
+                        text->meaning, text->remedy);
 }
 
 GPtrArray *conclusions_of_cautions(const Comparison *comparison)
 {
-    GPtrArray *conclusions = g_ptr_array_new_with_free_func(conclusion_free);
+    GPtrArray *conclusions = conclusions_new();
     Affected warned[WARNING_COUNT] = {0}, failed = {0};
 
     say_partial_runs(conclusions, comparison);
@@ -358,9 +370,10 @@ GPtrArray *conclusions_of_cautions(const Comparison *comparison)
     }
     if (failed.count) {
         g_autofree char *name = case_name(failed.row->c);
-        say(conclusions, TONE_BAD, "%s failed%s \"%s\" in '%s'.",
-            wording_count(failed.count, "test").text, failed.count > 1 ? ", such as" : ":", name,
-            comparison_label(comparison, failed.measure->run));
+        conclusions_add(conclusions, TONE_BAD, "%s failed%s \"%s\" in '%s'.",
+                        wording_count(failed.count, "test").text,
+                        failed.count > 1 ? ", such as" : ":", name,
+                        comparison_label(comparison, failed.measure->run));
     }
     for (Warning warning = 0; warning < WARNING_COUNT; warning++)
         if (warned[warning].count)
@@ -370,7 +383,7 @@ GPtrArray *conclusions_of_cautions(const Comparison *comparison)
 
 GPtrArray *conclusions_of_limits(const Comparison *comparison)
 {
-    GPtrArray *conclusions = g_ptr_array_new_with_free_func(conclusion_free);
+    GPtrArray *conclusions = conclusions_new();
     Names untested = names_new(MOST_NAMED);
     Affected unconverted = {0};
     unsigned secondary_worse = 0;
@@ -383,10 +396,12 @@ GPtrArray *conclusions_of_limits(const Comparison *comparison)
     }
     g_autofree char *list = names_finish(&untested);
     if (untested.count)
-        say(conclusions, TONE_WARNING,
+        conclusions_add(
+            conclusions, TONE_WARNING,
             "No change in %s could be tested: that takes two samples or more on each side.", list);
     if (secondary_worse)
-        say(conclusions, TONE_WARNING,
+        conclusions_add(
+            conclusions, TONE_WARNING,
             "Also worse, outside the means and counts: %u of the sweep points and secondary "
             "figures.",
             secondary_worse);
@@ -395,7 +410,8 @@ GPtrArray *conclusions_of_limits(const Comparison *comparison)
             affect(&unconverted, &comparison->rows[i], NULL);
     if (unconverted.count) {
         g_autofree char *name = case_name(unconverted.row->c);
-        say(conclusions, TONE_WARNING,
+        conclusions_add(
+            conclusions, TONE_WARNING,
             "%s not compared, as the scales do not convert: \"%s\" is in '%s' and in '%s'.",
             wording_count(unconverted.count, "case").text, name, unconverted.row->other_scale,
             unconverted.row->c->scale);

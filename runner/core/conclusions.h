@@ -16,6 +16,10 @@ typedef struct {
     char *text;
 } Conclusion;
 
+GPtrArray *conclusions_new(void);
+void conclusions_add(GPtrArray *conclusions, Tone tone, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+
 /* Between kinds of host: "launches 3.1x slower, transfers 8% slower, kernels the same". */
 GPtrArray *conclusions_of_hosts(const Comparison *comparison);
 /* Who wins, and by how much; of a single run, how its scores stand. */

@@ -11,12 +11,19 @@ typedef enum {
     OUTLIERS_RULE_COUNT,
 } OutlierRule;
 
+typedef enum {
+    LAYOUT_AUTOMATIC, /* see fleet_applies */
+    LAYOUT_FLEET,
+    LAYOUT_RUNS,
+} ViewLayout;
+
 /* All zero shows everything as it is. The text is borrowed. */
 typedef struct {
     const char *only, *skip; /* words between commas, looked for in case_search_text */
     OutlierRule outliers;
     bool normalize;
     const char *baseline; /* a label or UUID; NULL: the first run that is whole and not excluded */
+    ViewLayout layout;
 } View;
 
 /* Changes `result` to what the view shows, for writers that know nothing of views: view_select,

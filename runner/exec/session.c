@@ -197,7 +197,8 @@ static bool install_missing(const Measuring *at, GError **error)
             note_profile_digest(profile, installation);
             if (at->run && !check_same_build(at, profile, &installation->details, error))
                 return false;
-        } else if (error_is(cause, RUNNER_ERROR_INTERRUPTED) || (at->run && at->run->trials->len > 0)) {
+        } else if (error_is(cause, RUNNER_ERROR_INTERRUPTED) ||
+                   (at->run && at->run->trials->len > 0)) {
             g_propagate_prefixed_error(error, g_steal_pointer(&cause), "%s: ", profile->id);
             return false;
         } else {

@@ -28,6 +28,8 @@ static const struct {
     {"label", offsetof(Campaign, label), false},
     {"constraint", offsetof(Campaign, constraint), false},
     {"architectures", offsetof(Campaign, architectures), false},
+    {"server", offsetof(Campaign, server), false},
+    {"cacert", offsetof(Campaign, cacert), false},
     {"command", offsetof(Campaign, command_line), false},
 };
 
@@ -147,9 +149,8 @@ static json_t *work_to_json(const Campaign *campaign)
     /* As a URI, since a path need not be UTF-8. */
     g_autofree char *home = g_filename_to_uri(campaign->home, NULL, NULL);
     json_t *nodes = json_array();
-    json_t *work = json_pack("{si ss sb sb sb}", "format", FORMAT, "home", home, "parallel",
-                             campaign->parallel, "scores_only", campaign->scores_only,
-                             "nodes_upload", campaign->nodes_upload);
+    json_t *work = json_pack("{si ss sb sb}", "format", FORMAT, "home", home, "parallel",
+                             campaign->parallel, "scores_only", campaign->scores_only);
 
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         json_object_set_new(work, texts[i].key,
@@ -211,7 +212,6 @@ static bool read_work(Campaign *campaign, json_t *work)
     }
     campaign->parallel = json_is_true(json_object_get(work, "parallel"));
     campaign->scores_only = json_is_true(json_object_get(work, "scores_only"));
-    campaign->nodes_upload = json_is_true(json_object_get(work, "nodes_upload"));
     campaign->home = g_filename_from_uri(text_or(json_get_text(work, "home"), ""), NULL, NULL);
     return campaign->home && campaign->nodes->len > 0;
 }

@@ -1,6 +1,7 @@
 /* One `benchmark --slurm`: what its jobs are to do, and how far each node has come.
  *
- * It is a folder that the nodes share with the submitter; HOME/slurm/JOB_NAME is it, or links to it.
+ * It is a folder that the nodes share with the submitter; HOME/slurm/JOB_NAME is it, or links to
+ * it.
  *
  *   campaign.json, source.json   the work; written once
  *   builds/                      what the submitter built
@@ -34,7 +35,7 @@ typedef struct {
     unsigned gpus; /* that Slurm knows of */
     unsigned job;  /* its latest, or 0 */
     NodeState state;
-    char *reason;       /* why it is not finished; NULL if there is nothing to say */
+    char *reason;           /* why it is not finished; NULL if there is nothing to say */
     gint64 unseen_since_us; /* when its job completed while `done` did not show */
 } Node;
 
@@ -46,8 +47,9 @@ typedef struct {
     char *backend, *device, *label, *constraint;
     char *architectures; /* that were built; NULL on the cpu back end */
     char *command_line;
-    char *home; /* the submitter's, for the user's profiles */
-    bool parallel, scores_only, nodes_upload;
+    char *home;            /* the submitter's, for the user's profiles */
+    char *server, *cacert; /* where each node uploads to; NULL: nowhere */
+    bool parallel, scores_only;
     char **sbatch_options;
     GPtrArray *nodes; /* Node */
 } Campaign;

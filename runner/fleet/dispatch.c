@@ -36,7 +36,8 @@ struct Dispatch {
 Dispatch *dispatch_new(Campaign *campaign, const Settings *settings, ResultDb *db,
                        const Progress *progress, GError **error)
 {
-    g_autofree char *path = g_strconcat(settings->home, "/slurm/", campaign->job_name, ".lock", NULL);
+    g_autofree char *path =
+        g_strconcat(settings->home, "/slurm/", campaign->job_name, ".lock", NULL);
     g_autofree char *poll = settings_get(settings, NULL, "RUNNER_SLURM_POLL", "slurm", "poll");
     double poll_s = NAN;
 
@@ -48,8 +49,10 @@ Dispatch *dispatch_new(Campaign *campaign, const Settings *settings, ResultDb *d
     if (!lock)
         return NULL;
     Dispatch *dispatch = g_new(Dispatch, 1);
-    *dispatch = (Dispatch){campaign, settings, db, progress, lock,
-                           g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), poll_s};
+    *dispatch =
+        (Dispatch){campaign, settings, db,
+                   progress, lock,     g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                   poll_s};
     return dispatch;
 }
 
@@ -124,7 +127,8 @@ static void follow_job(const Dispatch *dispatch, Node *node, const SlurmJob *job
 
     node->job = job->id;
     if (g_str_equal(job->state, "COMPLETED") && has_job(node)) {
-        node->unseen_since_us = node->unseen_since_us ? node->unseen_since_us : g_get_monotonic_time();
+        node->unseen_since_us =
+            node->unseen_since_us ? node->unseen_since_us : g_get_monotonic_time();
         if (seconds_since(node->unseen_since_us) > visibility_s)
             set_state(node, NODE_IDLE, "%s, but its files do not show here; is %s shared?",
                       described, dispatch->campaign->folder);
@@ -249,7 +253,8 @@ static void submit_idle(const Dispatch *dispatch, GHashTable *obstacles)
         if (node->state != NODE_IDLE)
             continue;
         if (node->reason && !obstacle)
-            progress_note(dispatch->progress, "Trying %s again after: %s", node->name, node->reason);
+            progress_note(dispatch->progress, "Trying %s again after: %s", node->name,
+                          node->reason);
         progress_status(dispatch->progress, "submitting", (double)submitted / idle, NAN);
         /* If the first few are all refused, the fault is in the options. */
         if (!obstacle && (submitted > 0 || refused < MOST_REFUSALS_AT_FIRST)) {
@@ -295,9 +300,9 @@ static void show_progress(const Dispatch *dispatch, unsigned *told)
     unsigned lost = campaign_count(campaign, NODE_IDLE);
     g_autoptr(GString) line = g_string_new(NULL);
 
-    g_string_printf(line, "%u of %u nodes finished, %u running, %u queued, %u lost", finished, total,
-                    campaign_count(campaign, NODE_RUNNING), campaign_count(campaign, NODE_QUEUED),
-                    lost);
+    g_string_printf(line, "%u of %u nodes finished, %u running, %u queued, %u lost", finished,
+                    total, campaign_count(campaign, NODE_RUNNING),
+                    campaign_count(campaign, NODE_QUEUED), lost);
     for (unsigned i = 0; i < total; i++) {
         const Node *node = campaign_node_at(campaign, i);
         if (node->state == NODE_QUEUED) {

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "runner/util/shell.h"
 #include "runner/util/text.h"
 
 static const struct {
@@ -43,7 +44,8 @@ static bool check_words(char **words, GError **error)
         bool is_value = word > words && *word[-1] == '-' && !strchr(word[-1], '=');
         if ((**word != '-' && !is_value) || !g_utf8_validate(*word, -1, NULL))
             return error_set(error, RUNNER_ERROR_INPUT,
-                             "--sbatch has '%s'; use options such as --time=30 --account=ops", *word);
+                             "--sbatch has '%s'; use options such as --time=30 --account=ops",
+                             *word);
         for (size_t i = 0; i < G_N_ELEMENTS(reserved); i++)
             if (is_option(*word, reserved[i].name, reserved[i].letter))
                 return error_set(error, RUNNER_ERROR_INPUT, "--sbatch cannot pass %s: %s",
@@ -90,7 +92,7 @@ bool job_requests_all_gpus(const Campaign *campaign, const Node *node)
 
 static void append_word(GString *script, const char *before, const char *text)
 {
-    g_autofree char *quoted = g_shell_quote(text);
+    g_autofree char *quoted = shell_word(text);
 
     g_string_append_printf(script, "%s%s", before, quoted);
 }

@@ -1,4 +1,4 @@
-/* A node's batch script. The only place where text becomes shell. */
+/* A node's batch script. Each word of its command is quoted, so text stays text. */
 #pragma once
 
 #include "runner/fleet/campaign.h"

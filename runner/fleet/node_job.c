@@ -20,8 +20,8 @@
 
 static bool is_local_and_usable(const char *folder)
 {
-    static const unsigned long local[] = {EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC, BTRFS_SUPER_MAGIC,
-                                          F2FS_SUPER_MAGIC, TMPFS_MAGIC,     RAMFS_MAGIC,
+    static const unsigned long local[] = {EXT4_SUPER_MAGIC,      XFS_SUPER_MAGIC, BTRFS_SUPER_MAGIC,
+                                          F2FS_SUPER_MAGIC,      TMPFS_MAGIC,     RAMFS_MAGIC,
                                           OVERLAYFS_SUPER_MAGIC, ZFS_MAGIC};
     struct statfs disk;
 
@@ -44,8 +44,9 @@ static char *make_scratch(const Settings *settings, GError **error)
     for (size_t i = 0; i < G_N_ELEMENTS(usual) && !parent; i++)
         parent = is_local_and_usable(usual[i]) ? usual[i] : NULL;
     if (!parent) {
-        error_set(error, RUNNER_ERROR_UNFIT,
-                  "no temporary folder is on a local disk that allows programs; set RUNNER_SCRATCH");
+        error_set(
+            error, RUNNER_ERROR_UNFIT,
+            "no temporary folder is on a local disk that allows programs; set RUNNER_SCRATCH");
         return NULL;
     }
     g_autofree char *absolute = g_canonicalize_filename(parent, NULL);
@@ -251,4 +252,24 @@ bool node_job_run(const NodeJob *job, GError **error)
     bool measured = furnish_home(job->campaign, scratch, error) && measure(job, &local, error);
     file_remove_tree(scratch, NULL);
     return measured && node_mark_done(job->campaign, job->node, error);
+}
+
+Result *node_job_result(const NodeJob *job, GError **error)
+{
+    g_autofree char *folder = campaign_node_path(job->campaign, job->node, NULL);
+    g_autofree char *name = g_strconcat(job->campaign->job_name, " ", job->label, NULL);
+    g_autoptr(Result) result = result_new(NULL, name);
+    g_auto(GStrv) files = file_list_folder(folder);
+
+    for (char **file = files; *file; file++) {
+        g_autofree char *path = g_build_filename(folder, *file, NULL);
+        if (!g_str_has_suffix(path, RUN_WHOLE_SUFFIX))
+            continue;
+        g_autoptr(Result) part = result_read(path, error);
+        if (!part)
+            return NULL;
+        result_merge(result, part);
+    }
+    result->id = result_make_id(result->runs->len ? result_run_at(result, 0)->time : NULL, name);
+    return g_steal_pointer(&result);
 }

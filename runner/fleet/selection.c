@@ -71,7 +71,8 @@ static bool check_known(const char *what, char **names, const GPtrArray *all, si
     for (; names && *names; names++) {
         if (g_hash_table_contains(known, *names))
             continue;
-        g_autofree const char **choices = (const char **)g_hash_table_get_keys_as_array(known, NULL);
+        g_autofree const char **choices =
+            (const char **)g_hash_table_get_keys_as_array(known, NULL);
         g_autofree char *suggestion = text_suggestion(*names, choices);
         return error_set(error, RUNNER_ERROR_NOT_FOUND, "Slurm has no %s '%s'%s", what, *names,
                          suggestion);

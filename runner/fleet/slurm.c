@@ -16,11 +16,24 @@ static const double command_timeout_s = 180;
 static char **clean_environment(void)
 {
     static const char *const prefixes[] = {
-        "SINFO_",          "SQUEUE_",           "SCANCEL_",         "SACCT_",
-        "SLURM_CLUSTERS=", "SBATCH_ARRAY_INX=", "SBATCH_CLUSTERS=", "SBATCH_CONSTRAINT=",
-        "SBATCH_ERROR=",   "SBATCH_EXCLUSIVE=", "SBATCH_GPUS",      "SBATCH_GRES=",
-        "SBATCH_JOB_NAME=", "SBATCH_MEM_PER_",  "SBATCH_OPEN_MODE=", "SBATCH_OUTPUT=",
-        "SBATCH_PARTITION=", "SBATCH_WAIT=",
+        "SINFO_",
+        "SQUEUE_",
+        "SCANCEL_",
+        "SACCT_",
+        "SLURM_CLUSTERS=",
+        "SBATCH_ARRAY_INX=",
+        "SBATCH_CLUSTERS=",
+        "SBATCH_CONSTRAINT=",
+        "SBATCH_ERROR=",
+        "SBATCH_EXCLUSIVE=",
+        "SBATCH_GPUS",
+        "SBATCH_GRES=",
+        "SBATCH_JOB_NAME=",
+        "SBATCH_MEM_PER_",
+        "SBATCH_OPEN_MODE=",
+        "SBATCH_OUTPUT=",
+        "SBATCH_PARTITION=",
+        "SBATCH_WAIT=",
     };
     g_auto(GStrv) all = g_get_environ();
     g_autoptr(GStrvBuilder) kept = g_strv_builder_new();
@@ -164,7 +177,8 @@ char **slurm_expand_nodes(const char *list, GError **error)
         valid &= !strchr(*line, ' ');
     if (valid)
         return g_steal_pointer(&lines);
-    error_set(error, RUNNER_ERROR_INPUT, "'%s' is not a list of nodes such as gpu[01-04],big", list);
+    error_set(error, RUNNER_ERROR_INPUT, "'%s' is not a list of nodes such as gpu[01-04],big",
+              list);
     return NULL;
 }
 
@@ -209,8 +223,9 @@ void slurm_recall_jobs(const char *job_name, const GArray *ids, Facts *states)
 
     for (unsigned i = 0; i < ids->len; i++)
         g_string_append_printf(jobs, "%c%u", i ? ',' : '=', g_array_index(ids, unsigned, i));
-    const char *const argv[] = {"sacct", "--allocations", "--noheader", "--parsable2",
-                                "--format=JobIDRaw,State", name, jobs->str, NULL};
+    const char *const argv[] = {
+        "sacct", "--allocations", "--noheader", "--parsable2", "--format=JobIDRaw,State",
+        name,    jobs->str,       NULL};
     g_auto(GStrv) lines = ids->len > 0 ? run_command(argv, NULL, NULL) : NULL;
     for (char **line = lines; line && *line; line++) {
         g_auto(GStrv) fields = g_strsplit(*line, "|", 2);
@@ -231,14 +246,20 @@ bool slurm_job_has_ended(const SlurmJob *job)
 bool slurm_job_is_stuck(const SlurmJob *job)
 {
     static const char *const states[] = {"SPECIAL_EXIT", "RESV_DEL_HOLD", NULL};
-    static const char *const reasons[] = {
-        "BadConstraints",     "DependencyNeverSatisfied", "InvalidAccount",
-        "InvalidQOS",         "JobHoldMaxRequeue",        "PartitionConfig",
-        "PartitionNodeLimit", "PartitionTimeLimit",       "launch failed requeued held",
-        NULL};
+    static const char *const reasons[] = {"BadConstraints",
+                                          "DependencyNeverSatisfied",
+                                          "InvalidAccount",
+                                          "InvalidQOS",
+                                          "JobHoldMaxRequeue",
+                                          "PartitionConfig",
+                                          "PartitionNodeLimit",
+                                          "PartitionTimeLimit",
+                                          "launch failed requeued held",
+                                          NULL};
 
     return g_strv_contains(states, job->state) ||
-           (g_str_equal(job->state, "PENDING") && g_strv_contains(reasons, text_or(job->reason, "")));
+           (g_str_equal(job->state, "PENDING") &&
+            g_strv_contains(reasons, text_or(job->reason, "")));
 }
 
 unsigned slurm_submit(const char *folder, const char *script, char *const *options, GError **error)

@@ -16,6 +16,7 @@ static const struct {
 } identities[] = {
     {SYSTEM_HOST_NAME, "host"},     {SYSTEM_USER, "user"},    {SYSTEM_HOME, "home"},
     {SYSTEM_MACHINE_ID, "machine"}, {SYSTEM_GPU_UUID, "gpu"}, {SYSTEM_GPU_SERIAL, "serial"},
+    {SYSTEM_SLURM_NODE, "host"},
 };
 
 /* Histories group runs by these, and they come from the hardware: on a host named "h200" the GPU

@@ -88,8 +88,8 @@ bool file_make_folder(const char *path, GError **error)
 
 bool file_copy_tree(const char *from, const char *to, GError **error)
 {
-    const char *const argv[] = {"cp", "-RPT", "--reflink=auto", "--preserve=timestamps",
-                                "--", from,   to,               NULL};
+    const char *const argv[] = {"cp", "-RPT", "--reflink=auto", "--preserve=timestamps", "--", from,
+                                to,   NULL};
     g_auto(ChildResult) child = {0};
 
     if (!file_make_folder(to, error) || !child_run(&(ChildSpec){.argv = argv}, &child, error))

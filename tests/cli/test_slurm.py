@@ -7,8 +7,9 @@ import pytest
 
 from support.fake_gpu import H200, RTX_4090, FakeGpus
 from support.fake_slurm import FakeSlurm
-from support.machine import wait_until
+from support.machine import Machine, wait_until
 from support.scripted import calls, scripted_profile
+from support.server import Server
 
 CLUSTER = {
     "a1": dict(features="ib,a100", gres="gpu:4(S:0,1)", partitions=["all", "main*"]),
@@ -87,6 +88,8 @@ def test_architectures_come_from_the_models_that_slurm_names(machine):
     (["--sbatch", "-N2"], "cannot pass --nodes"),
     (["--sbatch", "--time=5 other.sh"], "has 'other.sh'"),
     (["--sbatch", "--comment='open"], "--sbatch is"),
+    (["--shared-folder", "100%j"], "would misread"),
+    (["--nodes-upload"], "no server is set"),
     (["--detach", "--fail-on-regression"], "no result yet"),
 ])
 def test_bad_flags_submit_nothing(machine, flags, words):
@@ -242,6 +245,19 @@ def test_a_result_can_be_the_target(machine):
     machine.run("benchmark", "demo", "--name", "desk", "--label", "desk")
     result = machine.json("benchmark", "desk", "--slurm")
     assert [entry["run"] for entry in result["cases"][0]["entries"]] == ["desk", "n1", "n2"]
+
+
+def test_nodes_upload_their_runs_under_pseudonyms(machine, tmp_path):
+    slurm = cluster(machine, rack7n1={}, rack7n2={})
+    with Machine(tmp_path / "host") as host:
+        server = Server(host)
+        server.serve_to(machine)
+        result = submit(machine, "--nodes-upload")
+        uploaded = [server.result(each["id"]) for each in server.get("/api/v1/results").json["results"]]
+    assert sorted(each["runs"][0]["uuid"] for each in uploaded) == sorted(
+        run["uuid"] for run in result["runs"])
+    assert "rack7" not in str(uploaded)
+    assert machine.env["RUNNER_RESULTS_TOKEN"] not in slurm.jobs()[0]["script"]
 
 
 def test_a_large_fleet_leaves_its_trials_in_the_folder(machine):

@@ -35,7 +35,7 @@ SchedulerParameters=batch_sched_delay=0,sched_interval=1,bf_interval=1
 PreemptType=preempt/partition_prio
 PreemptMode=CANCEL
 GresTypes=gpu
-ReturnToService=2
+ReturnToService=0
 MessageTimeout=30
 {nodes}
 PartitionName=main Nodes=n1,n2 Default=YES MaxTime=60 PriorityTier=1
@@ -108,7 +108,7 @@ def slurm(cluster, machine):
     """The cluster, idle, with `machine` as its submit host."""
     machine.env |= {"SLURM_CONF": cluster.env["SLURM_CONF"], "RUNNER_SLURM_POLL": "0.2"}
     yield cluster
-    print(cluster.logs())
+    print(cluster.logs(), *(path.read_text() for path in machine.folder.rglob("job.log")))
     cluster.run("scancel", "--user=root")
-    cluster.run("scontrol", "update", "nodename=" + ",".join(NODES), "state=undrain", check=False)
+    cluster.run("scontrol", "update", "nodename=n1,n2", "state=resume", check=False)
     cluster.await_idle()

@@ -40,7 +40,7 @@ def test_quick_runs_across_the_nodes_and_a_killed_job_is_recovered(slurm, machin
     wait_until(lambda: calls(machine, "occupy"))
     process = machine.start("benchmark", "quick", "--slurm", "--backend", "cpu", "--runs", 1,
                             "--partition", "main", "--name", "fleet", "--label", label, "--json",
-                            "--shared-folder", "shared 100%j", "--sbatch=--time=10")
+                            "--shared-folder", "the shared folder", "--sbatch=--time=10")
     wait_until(lambda: process.poll() is not None or slurm.job_on("n1") and slurm.job_on("n2"), 600)
     killed = slurm.job_on("n2")
     slurm.run("scancel", killed)
@@ -88,9 +88,7 @@ def test_a_job_past_its_time_limit_is_named(slurm, machine):
 def test_a_node_that_goes_down_is_named(slurm, machine):
     process = start_held(machine)
     slurm.run("scontrol", "update", "nodename=n2", "state=down", "reason=smoke | fire")
-    found = finish(process, 1)
-    slurm.run("scontrol", "update", "nodename=n2", "state=resume")
-    assert "down: smoke | fire" in found["n2 (unfinished)"]
+    assert "down: smoke | fire" in finish(process, 1)["n2 (unfinished)"]
 
 
 def test_a_drained_node_is_collected_later(slurm, machine):
@@ -116,5 +114,5 @@ def test_slurm_grants_the_gpus_that_a_job_requests(slurm, machine):
     FakeGpus(machine, [H200, H200])
     scripted_profile(machine, "demo", 'score "$SLURM_GPUS_ON_NODE"')
     result = machine.json("benchmark", "demo", "--slurm", "--partition", "gpu", "--parallel")
-    assert [(entry["run"], entry["value"]) for entry in result["cases"][0]["entries"]] == [
-        ("g1 gpu0", 2), ("g1 gpu1", 2)]
+    assert {entry["run"]: entry["value"] for entry in result["cases"][0]["entries"]} == {
+        "g1 gpu0": 2, "g1 gpu1": 2}

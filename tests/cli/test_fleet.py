@@ -1,0 +1,180 @@
+"""The fleet view: spreads, outliers and their causes, and the paired verdict."""
+import math
+import statistics
+
+import pytest
+
+from support.browser import browser, chromium  # noqa: F401
+from support.made_up import around
+from support.made_up_fleet import (ARITHMETIC, LAUNCH, MEMORY, TRANSFER, MadeUpFleet, with_faults)
+
+
+def view(machine, *fleets, status=0):
+    paths = [fleet.write(machine) for fleet in fleets]
+    return machine.json("compare", *paths, "--fail-on-regression", status=status)["fleet"]
+
+
+def cases(fleet):
+    return {case["description"]: case for case in fleet["models"][0]["cases"]}
+
+
+def verdicts(fleet):
+    return {name: case["verdict"] for name, case in cases(fleet).items() if case["verdict"] != "same"}
+
+
+def outliers(fleet):
+    return {each["run"]: ([case["kind"] for case in each["cases"]],
+                          [cause["code"] for cause in each["causes"]]) for each in fleet["outliers"]}
+
+
+def means(fleet, description):
+    return [statistics.mean(entry["samples"]) for entry in fleet.entries[description].values()]
+
+
+def test_a_spread_has_the_quantiles_of_the_gpus_means(machine):
+    fleet = with_faults()
+    case, values = cases(view(machine, fleet, status=3))[TRANSFER], means(fleet, TRANSFER)
+    cuts = statistics.quantiles(values, n=20, method="inclusive")
+    assert [case[key] for key in ["n", "min", "p5", "median", "p95", "max"]] == pytest.approx(
+        [16, min(values), cuts[0], cuts[9], cuts[18], max(values)])
+
+
+def test_outliers_get_the_cause_that_fits_their_case(machine):
+    assert list(outliers(view(machine, with_faults(), status=3)).items()) == [
+        ("node004 gpu0", (["failed"], [])),
+        ("node001 gpu1", (["slow"], ["narrow-link"])),
+        ("node002 gpu0", (["slow"], ["low-power-limit"])),
+        ("node002 gpu2", (["slow"], ["throttled", "low-sm-clock"])),
+        ("node003 gpu0", (["slow"], ["other-driver"])),
+        ("node003 gpu3", (["slow"], [])),
+    ]
+
+
+def test_the_terminal_names_outliers_and_stays_short(machine):
+    fleet = with_faults(nodes=100, gpus=8)
+    fleet.scale(MEMORY, 0.5, *list(fleet.runs)[-60:])
+    path = fleet.write(machine)
+    text = machine.run("show", path, "--skip", "device-to-device").stdout
+    for words in ["800 GPUs on 100 nodes", "node001 gpu1: narrow link: x8, not x16",
+                  "low power limit: 350 W, not 700 W", "throttling: too hot", "535.54.03"]:
+        assert words in text
+    assert len(machine.run("show", path).stdout.splitlines()) < 100
+    assert "node050 gpu3" in machine.run("show", path, "--view", "runs").stdout
+    assert len(machine.json("show", path)["fleet"]["outliers"]) == 66
+
+
+def test_a_large_healthy_fleet_has_no_outliers(machine):
+    assert view(machine, MadeUpFleet(nodes=400, gpus=8, silicon=0.015))["outliers"] == []
+
+
+def test_a_gpu_whose_trials_reach_the_median_is_no_outlier(machine):
+    fleet = MadeUpFleet()
+    fleet.entries[TRANSFER]["node001 gpu0"]["samples"] = around(50, 0.1)
+    assert view(machine, fleet)["verdict"] == "pass"
+
+
+def test_each_model_is_its_own_yardstick(machine):
+    fleet = MadeUpFleet(nodes=5)
+    for label in list(fleet.runs)[:4]:
+        fleet.set(label, {"gpu.name": "Small GPU"})
+        fleet.scale(ARITHMETIC, 0.3, label)
+    found = view(machine, fleet)
+    assert [(model["name"], model["devices"]) for model in found["models"]] == [
+        ("Example GPU", 16), ("Small GPU", 4)] and not found["outliers"]
+
+
+def test_too_few_gpus_cannot_pass(machine):
+    assert view(machine, MadeUpFleet(nodes=1, gpus=3), status=2)["verdict"] == "incomplete"
+
+
+def before_and_after(**options):
+    return (MadeUpFleet(name="before", **options),
+            MadeUpFleet(name="after", driver="590.44.01", seed=2, **options))
+
+
+def test_pairing_finds_a_change_that_the_spread_between_gpus_hides(machine):
+    before, after = before_and_after(silicon=0.08)
+    after.scale(ARITHMETIC, 0.97)
+    after.scale(LAUNCH, 0.95)
+    after.runs = dict(reversed(after.runs.items()))
+    found = view(machine, before, after, status=3)
+    assert verdicts(found) == {ARITHMETIC: "worse", LAUNCH: "better"} and found["pairs"] == 16
+    logs = [math.log(b / a) for a, b in zip(means(before, ARITHMETIC), means(after, ARITHMETIC))]
+    width = 2.131450 * statistics.stdev(logs) / 4  # Student's t at 97.5%, 15 degrees of freedom
+    assert cases(found)[ARITHMETIC]["ci95"] == pytest.approx(
+        [100 * math.expm1(statistics.mean(logs) + sign * width) for sign in (-1, 1)], rel=1e-5)
+    assert found["also_changed"][0]["values"][0]["value"] == "580.65.06 → 590.44.01"
+
+
+@pytest.mark.parametrize("nodes", [2, 100])
+def test_noise_between_runs_is_no_regression(machine, nodes):
+    assert view(machine, *before_and_after(nodes=nodes, run_noise=0.01))["verdict"] == "pass"
+
+
+def test_a_gpu_that_was_always_slow_is_no_regression(machine):
+    before, after = with_faults(name="before"), with_faults(name="after", seed=2)
+    found = view(machine, before, after)
+    assert verdicts(found) == {} and len(found["outliers"]) == 6
+
+
+def test_one_gpu_that_got_worse_or_broke_is_a_regression(machine):
+    before, after = with_faults(name="before"), with_faults(name="after", seed=2)
+    after.set("node004 gpu3", {"gpu.link_generation": "3"})
+    after.scale(TRANSFER, 0.25, "node004 gpu3")
+    after.fail(LAUNCH, "node004 gpu2")
+    found = outliers(view(machine, before, after, status=3))
+    assert set(found["node004 gpu3"][0]) == {"slow", "worse"} and found["node004 gpu3"][1] == [
+        "slow-link"] and found["node004 gpu2"] == (["broke"], [])
+
+
+@pytest.mark.parametrize("gpus, hit", [(2, 1), (2, 2), (4, 2), (8, 4)])
+def test_a_loss_on_part_of_a_small_fleet_is_a_regression(machine, gpus, hit):
+    before, after = before_and_after(nodes=1, gpus=gpus)
+    after.scale(MEMORY, 0.8, *list(after.runs)[:hit])
+    view(machine, before, after, status=3)
+
+
+def test_gpus_on_one_side_only_are_named(machine):
+    before, after = before_and_after()
+    after.set("node001 gpu0", {"gpu.uuid": "GPU-replacement"})
+    found = view(machine, before, after)
+    assert (found["pairs"], found["devices"], found["absent"]) == (
+        15, 16, ["node001 gpu0 (before)"])
+
+
+def test_an_unfinished_or_unrelated_fleet_cannot_pass(machine):
+    before, after = before_and_after()
+    after.runs["node001 gpu0"]["partial"] = True
+    assert view(machine, before, after, status=2)["unfinished"][0]["node"] == "node001"
+    for label in after.runs:
+        after.set(label, {"gpu.uuid": f"GPU-other-{label}"})
+    done = machine.run("compare", before.write(machine), after.write(machine), status=2)
+    assert "no device" in done.stderr
+
+
+def open_report(machine, browser, *fleets):  # noqa: F811
+    paths = [fleet.write(machine) for fleet in fleets]
+    machine.run("merge" if paths[1:] else "import", *paths, *["--name", "fleet"] * len(paths[1:]))
+    machine.run("export", "fleet", "-o", "report.html")
+    browser.open(machine.folder / "report.html")
+
+
+def test_the_page_stays_readable_and_text_stays_text(machine, browser):  # noqa: F811
+    fleet = with_faults(nodes=200, gpus=8)
+    fleet.set("node003 gpu0", {"gpu.driver": "<img src=x>", "slurm.node": '"><img src=x>'})
+    open_report(machine, browser, fleet)
+    assert browser.texts(".headline") == ["Of 1600 GPUs: 5 slow, 1 failing."]
+    assert "narrow link: x8, not x16" in browser.texts("#outliers tbody tr")[1]
+    assert browser.evaluate("[...document.querySelectorAll('#nodes > *, img')].length") == 201
+    assert browser.evaluate("document.body.scrollHeight") < 3000
+    assert "GPU-node001" not in (machine.folder / "report.html").read_text()
+    browser.emulate(width=380)
+    assert not browser.overflows()
+
+
+def test_the_page_of_merged_fleets_pairs_them(machine, browser):  # noqa: F811
+    before, after = before_and_after()
+    after.scale(MEMORY, 0.9)
+    open_report(machine, browser, before, after)
+    assert browser.texts("#changes .badge") == ["same", "same", "worse", "same"]
+    assert browser.texts(".headline")[0].startswith("A regression, with 16 GPUs")
