@@ -1,0 +1,322 @@
+openapi: 3.1.0
+info:
+  title: The runner result server
+  version: "1"
+  description: >
+    Writes need a token, and on a private server so do reads. Objects may gain keys. Every GET also
+    answers HEAD. Any request but /healthz may get 429, and any may get 500 or 503.
+servers:
+  - url: http://127.0.0.1:8080
+security: [{}, {token: []}, {session: []}]
+
+paths:
+  /api/v1/results:
+    post:
+      operationId: uploadResult
+      summary: Store a result. It is on disk before the reply, and safe to repeat.
+      security: [{token: []}]
+      requestBody:
+        required: true
+        description: Our JSON or a composite.xml, gzipped or not. The content decides, not a header.
+        content:
+          application/json: {schema: {type: object, required: [format, runs, cases]}}
+          application/xml: {schema: {type: string}}
+          application/gzip: {}
+      responses:
+        "201": {$ref: "#/components/responses/Receipt", description: Stored.}
+        "200": {$ref: "#/components/responses/Receipt", description: It was stored already.}
+        "400": {$ref: "#/components/responses/Error", description: "Malformed, or a run is empty."}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Error", description: The token may only read.}
+        "409": {$ref: "#/components/responses/Error", description: It contradicts a stored run.}
+        "413": {$ref: "#/components/responses/Error", description: It is past a limit.}
+        "429": {$ref: "#/components/responses/TooMany"}
+        "507": {$ref: "#/components/responses/Error", description: The server cannot write.}
+    get:
+      operationId: listResults
+      summary: Results, the last stored first. One run must meet gpu, driver and host together.
+      parameters: &search
+        - {name: q, in: query, schema: {type: string},
+           description: "Up to 16 words, each part of an id, name, label, GPU, driver, host kind or profile."}
+        - {$ref: "#/components/parameters/gpu"}
+        - {name: driver, in: query, schema: {type: string},
+           description: "A version or its first numbers: 580 matches 580.65.06."}
+        - {$ref: "#/components/parameters/host"}
+        - {name: profile, in: query, schema: {type: string}, description: Part of a profile's name.}
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, default: 50},
+           description: A page holds 500 at most.}
+        - {name: cursor, in: query, schema: {type: string}, description: The last page's `next`.}
+      responses:
+        "200":
+          description: One page.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Listing"}}}
+        "400": {$ref: "#/components/responses/Error"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+
+  /api/v1/results/{id}:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: getResult
+      summary: One result, with its trials and logs.
+      parameters:
+        - {name: format, in: query, schema: {enum: [json, xml, csv], default: json}}
+      responses:
+        "200":
+          description: As `runner export` writes it.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Result"}}
+            application/xml: {schema: {type: string}}
+            text/csv: {schema: {type: string}}
+        "400": {$ref: "#/components/responses/Error"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: deleteResult
+      summary: Delete a result, and those of its runs that no other result holds.
+      security: [{token: []}]
+      responses:
+        "204": {description: Deleted.}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Error", description: Neither its uploader nor an admin.}
+        "404": {$ref: "#/components/responses/Error"}
+        "507": {$ref: "#/components/responses/Error", description: The server cannot write.}
+
+  /api/v1/regressions:
+    get:
+      operationId: listRegressions
+      summary: What `runner regress --json` prints, with every upload so far.
+      parameters: &history
+        - {$ref: "#/components/parameters/gpu"}
+        - {$ref: "#/components/parameters/host"}
+        - {name: only, in: query, schema: {type: string},
+           description: "Only cases with one of these words, between commas."}
+        - {name: skip, in: query, schema: {type: string}, description: No cases with one of these.}
+      responses:
+        "200":
+          description: The findings, the gravest first.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Regressions"}}}
+        "400": {$ref: "#/components/responses/Error"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/Error", description: The filters leave no case.}
+
+  /:
+    get:
+      operationId: frontPage
+      summary: Open regressions, and the list of results.
+      parameters: *search
+      responses:
+        "200": {$ref: "#/components/responses/Page"}
+        "400": {$ref: "#/components/responses/Page"}
+        "401": {$ref: "#/components/responses/SignIn"}
+
+  /results/{id}:
+    get:
+      operationId: resultPage
+      summary: A result's report, and where its scores stand among the same GPU model's.
+      parameters: [{$ref: "#/components/parameters/id"}, {$ref: "#/components/parameters/baseline"}]
+      responses:
+        "200": {$ref: "#/components/responses/Page"}
+        "401": {$ref: "#/components/responses/SignIn"}
+        "404": {$ref: "#/components/responses/Page"}
+
+  /compare:
+    get:
+      operationId: comparePage
+      summary: The runs of several results in one report.
+      parameters:
+        - {name: id, in: query, schema: {type: array, maxItems: 50, items: {type: string}},
+           description: "Repeated, or between commas. With none, the page offers the list to tick."}
+        - {$ref: "#/components/parameters/baseline"}
+      responses:
+        "200": {$ref: "#/components/responses/Page"}
+        "401": {$ref: "#/components/responses/SignIn"}
+        "404": {$ref: "#/components/responses/Page"}
+        "413": {$ref: "#/components/responses/Page"}
+
+  /history:
+    get:
+      operationId: historyPage
+      summary: Each case over driver versions.
+      parameters: *history
+      responses:
+        "200": {$ref: "#/components/responses/Page"}
+        "400": {$ref: "#/components/responses/Page"}
+        "401": {$ref: "#/components/responses/SignIn"}
+
+  /login:
+    get:
+      operationId: accountPage
+      summary: Which token this browser reads with.
+      responses:
+        "200": {$ref: "#/components/responses/Page"}
+        "303": {description: "To the front page, if the server is not private and nobody is signed in."}
+        "401": {$ref: "#/components/responses/SignIn"}
+    post:
+      operationId: signIn
+      summary: Trade a token for a cookie that may only read.
+      security: []
+      requestBody:
+        content:
+          application/x-www-form-urlencoded:
+            schema:
+              type: object
+              required: [token]
+              properties: {token: {type: string}, next: {type: string, description: A path here.}}
+      responses:
+        "303": {description: "To `next`, with the cookie."}
+        "401": {$ref: "#/components/responses/SignIn"}
+
+  /logout:
+    post:
+      operationId: signOut
+      summary: Clear the cookie.
+      security: []
+      responses:
+        "303": {description: To the front page.}
+
+  /healthz:
+    get:
+      operationId: health
+      summary: Liveness.
+      security: []
+      responses:
+        "200":
+          description: It is serving.
+          content:
+            application/json:
+              schema: {type: object, required: [status], properties: {status: {const: ok}}}
+
+  /metrics:
+    get:
+      operationId: metrics
+      summary: Counters in Prometheus's text format.
+      responses:
+        "200": {description: The metrics., content: {text/plain: {schema: {type: string}}}}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer, description: From `runner token create`.}
+    session: {type: apiKey, in: cookie, name: runner_session}
+
+  parameters:
+    id: {name: id, in: path, required: true, schema: {type: string}}
+    gpu: {name: gpu, in: query, schema: {type: string}, description: Part of a GPU's name.}
+    host: {name: host, in: query, schema: {$ref: "#/components/schemas/Host"}}
+    baseline: {name: baseline, in: query, schema: {type: string}, description: A run's label.}
+
+  responses:
+    Receipt:
+      description: Where the result is.
+      headers: {Location: {required: true, schema: {type: string}}}
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [id, url]
+            properties: {id: {type: string}, url: {type: string, description: Of its page.}}
+    Error:
+      description: What is wrong.
+      content: &error {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+    Unauthorized:
+      description: No token, or one that is unknown or revoked.
+      headers: {WWW-Authenticate: {required: true, schema: {type: string}}}
+      content: *error
+    TooMany:
+      description: Past the client's rate.
+      headers: {Retry-After: {required: true, schema: {type: integer}}}
+      content: *error
+    Page:
+      description: A page.
+      headers: {Content-Security-Policy: {required: true, schema: {type: string}}}
+      content: &page {text/html: {schema: {type: string}}}
+    SignIn:
+      description: The form to sign in with.
+      content: *page
+
+  schemas:
+    Error: {type: object, required: [error], properties: {error: {type: string}}}
+    Host: {enum: [bare-metal, vm, wsl1, wsl2, unknown]}
+    Text: {type: [string, "null"]}
+    Number: {type: [number, "null"]}
+    Interval: {type: [array, "null"], items: {type: number}, minItems: 2, maxItems: 2}
+    System:
+      type: object
+      required: [label, gpu, driver, host]
+      properties:
+        label: {type: string}
+        gpu: {$ref: "#/components/schemas/Text"}
+        driver: {$ref: "#/components/schemas/Text"}
+        host: {$ref: "#/components/schemas/Host"}
+    Listing:
+      type: object
+      required: [results, next]
+      properties:
+        next: {$ref: "#/components/schemas/Text", description: Null on the last page.}
+        results:
+          type: array
+          items:
+            type: object
+            required: [id, name, url, parent, time, uploaded, runs, cases, partial, systems]
+            properties:
+              id: {type: string}
+              name: {$ref: "#/components/schemas/Text"}
+              url: {type: string}
+              parent: {$ref: "#/components/schemas/Text", description: The id that it grew from.}
+              time: {$ref: "#/components/schemas/Text", description: When its newest run began.}
+              uploaded: {$ref: "#/components/schemas/Text"}
+              runs: {type: integer}
+              cases: {type: integer}
+              partial: {type: boolean, description: Whether a run of it was interrupted.}
+              systems:
+                type: array
+                description: Of its last four runs.
+                items: {$ref: "#/components/schemas/System"}
+    Result:
+      type: object
+      description: json.md describes every key.
+      required: [format, id, name, parent, runs, cases]
+      properties:
+        format: {const: 1}
+        id: {type: string}
+        name: {$ref: "#/components/schemas/Text"}
+        parent: {$ref: "#/components/schemas/Text"}
+        runs:
+          type: array
+          items: {$ref: "#/components/schemas/System", required: [uuid, time, container, partial]}
+        cases:
+          type: array
+          items:
+            type: object
+            required: [profile, title, arguments, description, scale, proportion, entries]
+            properties:
+              entries: {type: array, items: {$ref: "#/components/schemas/Entry"}}
+    Entry:
+      type: object
+      required: [run, status, value, samples, n, mean, se, median, ci95, trimmed, verified,
+                 percent_of_peak, warnings, error]
+      properties:
+        run: {type: string, description: A label.}
+        status: {enum: [ok, failed, timeout, skipped]}
+        value: {$ref: "#/components/schemas/Number"}
+        samples: {type: array, items: {type: number}}
+        n: {type: integer}
+        ci95: {$ref: "#/components/schemas/Interval"}
+        verified: {type: [boolean, "null"]}
+        warnings: {type: array, items: {type: string}}
+    Regressions:
+      type: object
+      description: regressions.md describes every key.
+      required: [format, findings]
+      properties:
+        format: {const: 1}
+        findings:
+          type: array
+          items:
+            type: object
+            required: [profile, description, gpu, verdict, last_good, first_bad, change_percent,
+                       ci95, also_changed]
+            properties:
+              verdict: {enum: [regression, improvement, inconclusive]}
+              change_percent: {$ref: "#/components/schemas/Number"}
+              ci95: {$ref: "#/components/schemas/Interval"}
