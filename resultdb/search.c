@@ -8,8 +8,6 @@
 #include "resultdb/sql.h"
 #include "runner/util/text.h"
 
-#define ONE_FIELD(column) "replace(replace(ifnull(" column ", ''), char(9), ' '), char(10), ' ')"
-
 /* A shape's verdict: these, and a bit for each word that the shape lacks. */
 enum {
     SHAPE_JUDGED = 1 << LIMIT_SEARCH_WORDS,
@@ -34,22 +32,14 @@ static char *fold(const char *text)
 
 static void list_result(ResultDb *db, gint64 result)
 {
-    g_autofree char *terms =
-        sql_text(
-            db,
-            "SELECT ifnull(group_concat(line, char(10)), '') FROM (SELECT " ONE_FIELD(
-                "gpu") " || char(9) || " ONE_FIELD("driver") " || char(9) || ifnull(host, "
-                                                             "'unknown') AS line"
-                                                             " FROM result_runs JOIN runs ON "
-                                                             "number = run WHERE result = ?1"
-                                                             " UNION SELECT " ONE_FIELD(
-                                                                 "iif(profile = '', title, "
-                                                                 "profile)") " FROM result_cases "
-                                                                             "JOIN cases ON number "
-                                                                             "= case_number WHERE "
-                                                                             "result = ?1 ORDER BY "
-                                                                             "line)",
-            "l", result);
+    static const char shape_sql[] =
+        "SELECT ifnull(group_concat(replace(line, char(10), ' '), char(10)), '') FROM"
+        " (SELECT printf('%s\t%s\t%s', replace(gpu, '\t', ' '), replace(driver, '\t', ' '),"
+        "  ifnull(host, 'unknown')) AS line"
+        "  FROM result_runs JOIN runs ON number = run WHERE result = ?1"
+        " UNION SELECT replace(iif(profile = '', title, profile), '\t', ' ')"
+        "  FROM result_cases JOIN cases ON number = case_number WHERE result = ?1 ORDER BY line)";
+    g_autofree char *terms = sql_text(db, shape_sql, "l", result);
     g_autofree char *own =
         sql_text(db,
                  "SELECT id || ' ' || ifnull(name, '') || ' ' || ifnull((SELECT"

@@ -17,12 +17,14 @@ RECEIPT = Reply({"id": "260301-0123456789", "url": "x"}, 201)
 GPU_UUID = "GPU-5b0d2f6e-7c1a-4e0b-9d3f-8a6c4e2b1f07"
 OTHER_GPU = "0a1b2c3d-1111-2222-3333-444455556666"
 IDENTITY = {"host.name": "orion7.lab.example", "host.user": "marisol", "host.home": "/srv/people/m42",
-            "host.machine_id": "9f" * 16, "gpu.uuid": GPU_UUID, "gpu.serial": "1650000012345"}
+            "host.machine_id": "9f" * 16, "gpu.uuid": GPU_UUID, "gpu.serial": "1650000012345",
+            "slurm.node": "rack4-n2"}
 TELLING = (f"ORION7 marisol@orion7.lab.example \x1b[1mmarisol /srv/people/m42/data {GPU_UUID[4:]} "
            f"GPU-{OTHER_GPU} 1650000012345 Serial Number : 1324021099999 /home/tobias/x "
+           "rack4-n2 "
            r"C:\Users\Wanda\x https://me:hunter22@example.org/")
 SECRETS = ["orion7", "marisol", "m42", "9f9f9f", GPU_UUID[4:], OTHER_GPU, "1650000012345",
-           "1324021099999", "tobias", "wanda", "hunter22"]
+           "1324021099999", "tobias", "wanda", "rack4", "hunter22"]
 
 
 @pytest.fixture
