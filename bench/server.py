@@ -36,8 +36,9 @@ random_source = random.Random(1)
 
 
 def make_trial(number: int) -> dict[str, Any]:
+    levels = {"sm_clock_mhz": 1980, "power_w": 400, "temperature_c": 60}
     readings = {name: [round(random_source.gauss(level, 1), 2) for _ in range(20)]
-                for name, level in [("sm_clock_mhz", 1980), ("power_w", 400), ("temperature_c", 60)]}
+                for name, level in levels.items()}
     return {"profile": "runner/kernel-1.0.0", "start_s": number, "wall_s": 0.9,
             "log_gzip_base64": LOG, "readings": readings | {"time_s": list(range(20))}}
 
@@ -98,7 +99,8 @@ def multiply(path: Path, times: int) -> None:
                        for _, name, *_ in database.execute(f"PRAGMA table_info({table})")]
             database.executemany(
                 f"INSERT INTO {table} SELECT {', '.join(columns)} FROM {table}"
-                f" WHERE {shifted[0]} <= {steps[shifted[0]]}", [{"copy": i} for i in range(1, times)])
+                f" WHERE {shifted[0]} <= {steps[shifted[0]]}",
+                [{"copy": i} for i in range(1, times)])
         database.commit()
 
 
@@ -125,7 +127,7 @@ def measure_pages(server: Server, ids: list[str]) -> bool:
     pick = random_source.choice
     pages: dict[str, Callable[[], str]] = {
         "list page": lambda: f"/?cursor={random_source.randrange(1, RUNS)}",
-        "list, as JSON": lambda: RESULTS,
+        "list, as JSON": lambda: f"{RESULTS}?limit=50",
         "search by GPU and driver": lambda: f"/?gpu={pick(GPUS)[-4:]}&driver={pick(DRIVERS)}",
         "search that reads every row": lambda: f"/?q=kernel+absent{random_source.randrange(999)}",
         "result page": lambda: f"/results/{pick(ids)}",

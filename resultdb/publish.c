@@ -39,7 +39,8 @@ static bool is_copy_of(const Entry *copy, const Entry *stored)
     unsigned count = copy->samples->len;
 
     if (count > stored->samples->len ||
-        (count > 0 && memcmp(copy->samples->data, stored->samples->data, count * sizeof(double)) != 0))
+        (count > 0 &&
+         memcmp(copy->samples->data, stored->samples->data, count * sizeof(double)) != 0))
         return false;
     return copy->run->partial ||
            (count == stored->samples->len && copy->status == stored->status &&

@@ -5,13 +5,13 @@
 #include "runner/util/error.h"
 
 #define LIMIT_UPLOAD_RUNS 2000
-#define LIMIT_UPLOAD_NAME_BYTES 500  /* a name, label, UUID, GPU, driver, profile, title or scale  \
-                                      */
-#define LIMIT_UPLOAD_CASE_BYTES 4000 /* a case's description */
+/* Of a name, label, UUID, GPU, driver, profile, title or scale; and of a case's description. */
+#define LIMIT_UPLOAD_NAME_BYTES 500
+#define LIMIT_UPLOAD_CASE_BYTES 4000
 
-/* Refuses an empty run and overlong names, and makes each score follow from its samples.
- * `own_profiles` is from catalog_own_profiles. */
-bool admit_result(Result *result, const GPtrArray *own_profiles, GError **error);
+    /* Refuses an empty run and overlong names, and makes each score follow from its samples.
+     * `own_profiles` is from catalog_own_profiles. */
+    bool admit_result(Result *result, const GPtrArray *own_profiles, GError **error);
 
 /* A hash of its names and measurements. It leaves out the id, the parent and what a run's owner may
  * change later, and is the same for the JSON and the XML of one result. Free it. */

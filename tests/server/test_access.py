@@ -56,7 +56,8 @@ def test_writes_need_a_token_that_may_write(server):
     (["--listen", "0.0.0.0:0"], "--public"), (["--listen", ":0"], "--private"),
     (["--behind-proxy"], "--public"), (["--public", "--private"], "choose one"),
     (["--listen", "127.0.0.1:http"], "HOST:PORT"), (["--listen", "127.0.0.1:70000"], "HOST:PORT"),
-    (["--url", "example.org"], "--url"), (["--tls-key", "k"], "together"), (["--rate", "0"], "--rate"),
+    (["--url", "example.org"], "--url"), (["--tls-key", "k"], "together"),
+    (["--rate", "0"], "--rate"),
 ])
 def test_bad_use_of_serve(machine, flags, message):
     assert message in machine.run("serve", "--listen", "127.0.0.1:0", *flags, status=2).stderr
@@ -80,8 +81,8 @@ def test_a_private_server_shows_nothing_without_a_token(serve):
     result = server.upload(measured("secret name"))
     cookie = {"Cookie": sign_in(server, server.token).headers["Set-Cookie"].partition(";")[0]}
     assert server.token not in cookie["Cookie"]
-    for path in ["/", f"/results/{result}", f"/compare?id={result}", "/history", "/metrics", RESULTS,
-                 f"{RESULTS}/{result}", "/api/v1/regressions"]:
+    for path in ["/", f"/results/{result}", f"/compare?id={result}", "/history", "/metrics",
+                 RESULTS, f"{RESULTS}/{result}", "/api/v1/regressions"]:
         assert "secret name" not in server.get(path, 401).text
         server.get(path, token=server.token)
         assert server.get(path, headers=cookie).headers["Cache-Control"] == "no-store"
@@ -97,7 +98,8 @@ def test_a_private_server_shows_nothing_without_a_token(serve):
 def test_signing_in_leads_only_to_this_server(serve):
     server = serve("--private")
     assert sign_in(server, server.token, "/history?gpu=a").headers["Location"] == "/history?gpu=a"
-    for elsewhere in ["//example.org", "/\\example.org", "https://example.org", "/\r\nX: y", "/\t/x"]:
+    for elsewhere in ["//example.org", "/\\example.org", "https://example.org", "/\r\nX: y",
+                      "/\t/x"]:
         assert sign_in(server, server.token, elsewhere).headers["Location"] == "/"
 
 
@@ -121,8 +123,8 @@ def test_bodies_past_the_limit_get_413(serve):
 @pytest.mark.parametrize("body", [
     lambda: b" " * (100 * MIB),
     lambda: b'{"format": 1, "runs": [' + b"{}," * 2_000_000 + b"{}]}",
-    lambda: b"<PhoronixTestSuite><System><Notes>" + b"n" * 100_000 + b"</Notes></System><Result><Data>"
-            + b"<Entry/>" * 2000 + b"</Data></Result></PhoronixTestSuite>",
+    lambda: b"<PhoronixTestSuite><System><Notes>" + b"n" * 100_000 + b"</Notes></System>"
+            + b"<Result><Data>" + b"<Entry/>" * 2000 + b"</Data></Result></PhoronixTestSuite>",
     lambda: json.dumps(made_up.result(
         [f"r{i}" for i in range(700)],
         [made_up.case(f"c{i}", {f"r{i}": [1.0]}) for i in range(700)])).encode(),

@@ -56,7 +56,8 @@ def test_an_empty_server_says_how_to_upload(server, browser):  # noqa: F811
 
 def test_filter_page_tick_and_compare(server, browser):  # noqa: F811
     for i in range(7):
-        server.upload(measured(f"r{i}", f"node{i}", host="wsl2" if i % 2 else "vm", samples=[50 + i]))
+        server.upload(measured(f"r{i}", f"node{i}", host="wsl2" if i % 2 else "vm",
+                               samples=[50 + i]))
     browser.open(server.url + "/?limit=2&host=vm")
     follow(browser, ".actions a")
     assert browser.texts(".listing a") == ["r2", "r0"]
@@ -78,7 +79,7 @@ def test_users_text_stays_text_and_pages_fit_a_phone(server, browser):  # noqa: 
     for path in ["/", "/?q=%22%3E%3Cimg%20src=x%3E", f"/results/{ids[0]}", "/history",
                  "/compare?id=" + ",".join(ids), "/results/%3Cimg%20src=x%3E"]:
         browser.open(server.url + path)
-        assert browser.evaluate("[document.images.length, document.scripts.length < 2]") == [0, True]
+        assert browser.evaluate("document.images.length == 0 && document.scripts.length < 2")
         assert not browser.overflows(), path
     browser.open(server.url)
     assert browser.texts(".listing a") == ["Two hosts", HOSTILE]

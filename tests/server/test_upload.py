@@ -16,9 +16,9 @@ from support.server import RESULTS, measured
 RECEIPT = Reply({"id": "260301-0123456789", "url": "x"}, 201)
 GPU_UUID = "GPU-5b0d2f6e-7c1a-4e0b-9d3f-8a6c4e2b1f07"
 OTHER_GPU = "0a1b2c3d-1111-2222-3333-444455556666"
-IDENTITY = {"host.name": "orion7.lab.example", "host.user": "marisol", "host.home": "/srv/people/m42",
-            "host.machine_id": "9f" * 16, "gpu.uuid": GPU_UUID, "gpu.serial": "1650000012345",
-            "slurm.node": "rack4-n2"}
+IDENTITY = {"host.name": "orion7.lab.example", "host.user": "marisol", "gpu.uuid": GPU_UUID,
+            "host.home": "/srv/people/m42", "host.machine_id": "9f" * 16,
+            "gpu.serial": "1650000012345", "slurm.node": "rack4-n2"}
 TELLING = (f"ORION7 marisol@orion7.lab.example \x1b[1mmarisol /srv/people/m42/data {GPU_UUID[4:]} "
            f"GPU-{OTHER_GPU} 1650000012345 Serial Number : 1324021099999 /home/tobias/x "
            "rack4-n2 "
@@ -195,7 +195,8 @@ def test_the_token_follows_no_redirect_to_another_server(client, mock, stored):
 def test_a_run_cut_short_before_its_first_score_is_not_sent(client, mock):
     document = measured()
     document["runs"].append(made_up.run("cut", partial=True))
-    assert "'cut' is partial" in client.run("upload", made_up.write(client, document), status=2).stderr
+    path = made_up.write(client, document)
+    assert "'cut' is partial" in client.run("upload", path, status=2).stderr
     assert mock.requests == []
 
 

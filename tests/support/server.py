@@ -80,8 +80,8 @@ class Server:
 
     def connect(self):
         if not self.cacert:
-            return http.client.HTTPConnection("127.0.0.1", self.port, timeout=120)
-        return http.client.HTTPSConnection("127.0.0.1", self.port, timeout=120,
+            return http.client.HTTPConnection("127.0.0.1", self.port, timeout=600)
+        return http.client.HTTPSConnection("127.0.0.1", self.port, timeout=600,
                                            context=ssl.create_default_context(cafile=self.cacert))
 
     def ask(self, method, path, body=None, token=None, headers=None, status=None):

@@ -42,9 +42,14 @@ static void test_threads_may_hold_equal_facts(void **state G_GNUC_UNUSED)
 
 static void test_scrubbing_twice_changes_nothing_more(void **state G_GNUC_UNUSED)
 {
-    static const char *const pieces[] = {
-        "ann", "anon", "ANN", "-", "/", " ", "\\n", "\n", "/home/", "x", "7", "serial: ",
-        "12345678", "GPU-0a1b2c3d-1111-2222-3333-444455556666 ", "\xff", "https://u:p@"};
+    static const char *const pieces[] = {"ann",      "anon",
+                                         "ANN",      "-",
+                                         "/",        " ",
+                                         "\\n",      "\n",
+                                         "/home/",   "x",
+                                         "7",        "serial: ",
+                                         "12345678", "GPU-0a1b2c3d-1111-2222-3333-444455556666 ",
+                                         "\xff",     "https://u:p@"};
     g_autoptr(Scrubber) scrubber = scrubber_new("key");
     g_autofree char *pseudonym = scrubber_pseudonym(scrubber, "user", "ann");
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
