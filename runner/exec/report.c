@@ -21,11 +21,20 @@ static void check_word(Fields *fields, const char *key, const char *const *words
         fields_refuse(fields, key, needed);
 }
 
+/* Another word would give a score with no direction, which can never be a regression. */
+static void check_proportion(Fields *fields)
+{
+    const char *typed = field_text(fields, "proportion");
+    g_autofree char *word = g_strstrip(g_ascii_strup(text_or(typed, ""), -1));
+
+    if (!g_strv_contains((const char *[]){"HIB", "LIB", "ABSTRACT", "", NULL}, word))
+        fields_refuse(fields, "proportion", "HIB, LIB or ABSTRACT");
+}
+
 static bool check_line(const json_t *line, GError **error)
 {
-    static const char *const texts[] = {"case",       "scale",      "proportion", "reason",
-                                        "counts",     "sweep",      "curve",      "x_unit",
-                                        "limited_by", "device_uuid"};
+    static const char *const texts[] = {"case",  "scale",  "reason",     "counts",     "sweep",
+                                        "curve", "x_unit", "limited_by", "device_uuid"};
     static const char *const numbers[] = {"value",  "error",    "tolerance",  "device_s",
                                           "host_s", "bytes",    "operations", "working_set_bytes",
                                           "x",      "numa_node"};
@@ -40,6 +49,7 @@ static bool check_line(const json_t *line, GError **error)
     field_copy_flag(&fields, "verified", &flag);
     field_copy_flag(&fields, "secondary", &flag);
     field_array(&fields, "warnings");
+    check_proportion(&fields);
     check_word(&fields, "status", (const char *[]){"ok", "failed", "skipped", NULL});
     check_word(&fields, "bound",
                (const char *[]){"launch", "transfer", "memory", "arithmetic", NULL});

@@ -10,12 +10,20 @@
 #include "runner/util/gzip.h"
 #include "runner/util/text.h"
 
-static bool looks_like_json(const char *text, size_t size)
+/* NUL if there is none. */
+static char first_mark(const char *text, size_t size)
 {
     for (size_t i = 0; i < size; i++)
         if (!strchr(" \t\r\n\xEF\xBB\xBF\xFE\xFF", text[i])) /* byte-order marks, and NUL */
-            return text[i] == '{' || text[i] == '[';
-    return false;
+            return text[i];
+    return '\0';
+}
+
+static bool looks_like_json(const char *text, size_t size)
+{
+    char mark = first_mark(text, size);
+
+    return mark == '{' || mark == '[';
 }
 
 static size_t count_members(const json_t *objects, const char *key)
@@ -67,6 +75,12 @@ Result *result_parse_within(const void *data, size_t size, const char *source, s
     if (!bytes)
         return NULL;
     const char *text = g_bytes_get_data(bytes, &size);
+    if (!strchr("<{[", first_mark(text, size))) {
+        error_set(error, RUNNER_ERROR_INPUT,
+                  "%s:1: not a result file: it begins as neither composite.xml nor JSON does",
+                  source);
+        return NULL;
+    }
     Result *result = looks_like_json(text, size)
                          ? parse_json(text, size, source, limit_bytes, error)
                          : result_parse_composite(text, size, source, limit_bytes, error);

@@ -29,9 +29,9 @@ static long line_of(const Group *group, const char *key)
         return 0;
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     for (long i = 0; lines[i]; i++) {
-        inside = inside || strstr(lines[i], heading);
+        inside = inside || strcasestr(lines[i], heading);
         lines[i][strcspn(lines[i], "=")] = '\0';
-        if (inside && (!key || strcmp(g_strstrip(lines[i]), key) == 0))
+        if (inside && (!key || g_ascii_strcasecmp(g_strstrip(lines[i]), key) == 0))
             return i + 1;
     }
     return 0;

@@ -148,14 +148,39 @@ char *file_checksum(const char *path, GChecksumType type, GError **error)
     return g_strdup(g_checksum_get_string(checksum));
 }
 
+static GKeyFile *ini_new(void)
+{
+    GKeyFile *ini = g_key_file_new();
+
+    g_key_file_set_list_separator(ini, ',');
+    return ini;
+}
+
+/* GKeyFile tells "URL" from "url", so the setting would be ignored without a word. */
+static GKeyFile *with_lower_case_names(GKeyFile *typed)
+{
+    GKeyFile *ini = ini_new();
+    g_auto(GStrv) groups = g_key_file_get_groups(typed, NULL);
+
+    for (char **group = groups; *group; group++) {
+        g_auto(GStrv) keys = g_key_file_get_keys(typed, *group, NULL, NULL);
+        g_autofree char *lower_group = g_ascii_strdown(*group, -1);
+        for (char **key = keys; *key; key++) {
+            g_autofree char *lower_key = g_ascii_strdown(*key, -1);
+            g_autofree char *value = g_key_file_get_value(typed, *group, *key, NULL);
+            g_key_file_set_value(ini, lower_group, lower_key, value);
+        }
+    }
+    return ini;
+}
+
 GKeyFile *file_read_ini(const char *path, GError **error)
 {
     static const char byte_order_mark[] = "\xEF\xBB\xBF";
-    g_autoptr(GKeyFile) ini = g_key_file_new();
+    g_autoptr(GKeyFile) ini = ini_new();
     g_autoptr(GError) cause = NULL;
     g_autoptr(GBytes) bytes = file_read(path, LIMIT_DEFINITION_BYTES, &cause);
 
-    g_key_file_set_list_separator(ini, ',');
     if (error_is(cause, RUNNER_ERROR_NOT_FOUND))
         return g_steal_pointer(&ini);
     if (!bytes) {
@@ -173,5 +198,5 @@ GKeyFile *file_read_ini(const char *path, GError **error)
         error_set(error, RUNNER_ERROR_INPUT, "%s: %s", path, cause->message);
         return NULL;
     }
-    return g_steal_pointer(&ini);
+    return with_lower_case_names(ini);
 }

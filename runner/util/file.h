@@ -27,7 +27,8 @@ char **file_list_folder(const char *path);
 /* Hex digest of a file of any size. */
 char *file_checksum(const char *path, GChecksumType type, GError **error);
 
-/* An INI file's contents; a missing file gives an empty one. Lists are separated by commas. */
+/* An INI file's contents; a missing file gives an empty one. Groups and keys come in lower case,
+ * and lists are separated by commas. */
 GKeyFile *file_read_ini(const char *path, GError **error);
 
 /* The bytes as a string, for those that are followed by a NUL. */

@@ -1,5 +1,7 @@
 #include "runner/util/settings.h"
 
+#include <string.h>
+
 #include "runner/util/file.h"
 #include "runner/util/text.h"
 
@@ -15,6 +17,25 @@ static char *find_data_dir(const char *program)
     return g_canonicalize_filename("../share/runner", folder);
 }
 
+/* Other INI dialects drop quotes and trailing comments. Here they would join the value. */
+static bool check_values(const Settings *settings, GError **error)
+{
+    g_auto(GStrv) groups = g_key_file_get_groups(settings->config, NULL);
+
+    for (char **group = groups; *group; group++) {
+        g_auto(GStrv) keys = g_key_file_get_keys(settings->config, *group, NULL, NULL);
+        for (char **key = keys; *key; key++) {
+            g_autofree char *value = settings_get(settings, NULL, NULL, *group, *key);
+            if (value && (strchr("\"'", *value) || strstr(value, " # ") || strstr(value, " ; ")))
+                return error_set(error, RUNNER_ERROR_INPUT,
+                                 "%s: write [%s] %s without quotes, and any comment on a line of "
+                                 "its own",
+                                 settings->config_path, *group, *key);
+        }
+    }
+    return true;
+}
+
 Settings *settings_load(GError **error)
 {
     g_autoptr(Settings) settings = g_new0(Settings, 1);
@@ -28,7 +49,7 @@ Settings *settings_load(GError **error)
         return NULL;
     settings->data_dir = find_data_dir(settings->program);
     settings->config = file_read_ini(settings->config_path, error);
-    return settings->config ? g_steal_pointer(&settings) : NULL;
+    return settings->config && check_values(settings, error) ? g_steal_pointer(&settings) : NULL;
 }
 
 void settings_free(Settings *settings)

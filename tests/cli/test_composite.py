@@ -225,6 +225,7 @@ REFUSED = {
     "bad sample": (CLEAN.replace(":102", ":nan"), "bad.xml:21: the sample 'nan'"),
     "markup in text": (CLEAN.replace(">Stream<", ">a<b>c</b><"), "bad.xml:14: <b>"),
     "web page": ("<html><body/></html>", "bad.xml:1: not a result file"),
+    "table": ("run,value\nnode1,101\n", "bad.xml:1: not a result file: .* nor JSON"),
     "profile": ("<PhoronixTestSuite><TestProfile/></PhoronixTestSuite>", "not a result file"),
     "entity": (CLEAN.replace("<Phoronix", '<!DOCTYPE a [<!ENTITY e "x">]>\n<Phoronix', 1),
                "bad.xml:2: .*entities are not allowed"),
