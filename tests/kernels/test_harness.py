@@ -72,6 +72,38 @@ def test_a_case_that_was_not_checked_or_is_not_finite_gets_no_score(sources):
     ]
 
 
+def test_the_time_that_a_first_launch_takes_to_load_is_not_scored(sources):
+    main = """
+    #include <time.h>
+    #include "../common/report.h"
+    static long now_ms;
+    int clock_gettime(clockid_t clock, struct timespec *now)
+    {
+        *now = (struct timespec){now_ms / 1000, now_ms % 1000 * 1000000};
+        return 0;
+    }
+    static void launch(void *load_ms, uint64_t repetition)
+    {
+        now_ms += 1 + *(long *)load_ms;
+        *(long *)load_ms = 0;
+    }
+    int main(int argc, char **argv)
+    {
+        Harness harness = harness_start(&(Program){.name = "lazy"}, argc, argv);
+        const char *names[] = {"brief", "long"};
+        long load_ms[] = {20, 30000};
+        for (int i = 0; i < 2; i++) {
+            Timing timing = timing_measure(&harness, &(Work){launch, .context = &load_ms[i]});
+            report_case(&harness, &(Case){names[i], 1000 * timing.seconds / timing.repetitions,
+                                          "ms", .verdict = verify_exact("wrong", 0)});
+        }
+        return harness_finish(&harness);
+    }
+    """
+    trial = add_kernel(sources, "lazy", {"main.c": main})[1].run("--min-time 0.1")
+    assert [line["value"] for line in trial.scores()] == pytest.approx([1, 1])
+
+
 def test_a_kernel_has_its_own_flags_and_launcher(sources):
     files = {
         "main.c": "int other(void); int main(void) { return ALL + other(); }",
