@@ -91,11 +91,13 @@ static void read_system(Fields *fields, Facts *system)
         if (value)
             facts_set(system, short_keys[i][1], value);
     }
-    if (!host)
+    const char *stated = host ? host : facts_get(system, SYSTEM_HOST_KIND);
+    if (!stated)
         return;
-    g_autofree char *kind = g_strstrip(g_ascii_strdown(host, -1));
+    g_autofree char *kind = g_strstrip(g_ascii_strdown(stated, -1));
     if (!g_strv_contains(kinds, kind))
-        fields_refuse(fields, "host", "bare-metal, vm, wsl1, wsl2 or unknown");
+        fields_refuse(fields, host ? "host" : SYSTEM_HOST_KIND,
+                      "bare-metal, vm, wsl1, wsl2 or unknown");
     else if (!g_str_equal(kind, "unknown") || facts_get(system, SYSTEM_HOST_KIND))
         facts_set(system, SYSTEM_HOST_KIND, kind);
 }

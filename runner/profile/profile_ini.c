@@ -52,15 +52,11 @@ static G_GNUC_PRINTF(4, 5) void report(const Group *group, Severity severity, co
                group->faults->len < MOST_LOCATED ? line_of(group, key) : 0, "%s", message);
 }
 
-/* The raw value of a key in any letter case: a backslash in a pattern is not an escape. */
+/* The raw value: a backslash in a pattern is not an escape. */
 static char *ini_text(GKeyFile *ini, const char *group, const char *key)
 {
-    g_auto(GStrv) keys = g_key_file_get_keys(ini, group, NULL, NULL);
-    g_autofree char *value = NULL;
+    g_autofree char *value = g_key_file_get_value(ini, group, key, NULL);
 
-    for (char **written = keys; written && *written && !value; written++)
-        if (g_ascii_strcasecmp(*written, key) == 0)
-            value = g_key_file_get_value(ini, group, *written, NULL);
     return value && *g_strstrip(value) ? g_steal_pointer(&value) : NULL;
 }
 
@@ -95,8 +91,7 @@ static void check_keys(const Group *group, const char *const *known)
 
     for (char **key = keys; key && *key; key++) {
         g_autofree char *suggestion = text_suggestion(*key, known);
-        g_autofree char *lower = g_ascii_strdown(*key, -1);
-        if (!g_strv_contains(known, lower))
+        if (!g_strv_contains(known, *key))
             report(group, SEVERITY_WARNING, *key, "'%s' means nothing in [%s]%s", *key,
                    group->group, suggestion);
     }

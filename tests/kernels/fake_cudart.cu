@@ -3,9 +3,11 @@
  *
  * FAKE_START_ERROR, FAKE_LAUNCH_ERROR   what the first call, and every launch, returns
  * FAKE_PINNED_LIMIT                     the bytes that can be pinned at once
- * FAKE_PEER_ACCESS                      whether two visible GPUs reach each other */
+ * FAKE_PEER_ACCESS                      whether two visible GPUs reach each other
+ * FAKE_GPU_NODE                         the GPU's NUMA node; a move to any node is only printed */
 #include <cuda_runtime_api.h>
 #include <malloc.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,6 +23,16 @@ static size_t pinned_bytes;
 static size_t setting(const char *name, size_t otherwise)
 {
     return getenv(name) ? strtoull(getenv(name), NULL, 10) : otherwise;
+}
+
+extern "C" int __wrap_host_node_of_pci_device(const char *)
+{
+    return (int)setting("FAKE_GPU_NODE", ~(size_t)0);
+}
+
+extern "C" bool __wrap_host_move_to_node(int node)
+{
+    return printf("moved to node %d\n", node) > 0;
 }
 
 FAKE(cudaGetDeviceCount)(int *count)

@@ -21,7 +21,8 @@ pytestmark = pytest.mark.skipif(not NVCC, reason="nvcc is not installed")
 def settings(tmp_path_factory):
     fake = tmp_path_factory.mktemp("fake") / "fake.o"
     subprocess.run([NVCC, "-x", "c++", "-c", FAKE_RUNTIME, "-o", fake], check=True)
-    faked = re.findall(r"^(?:FAKE|SUCCEED)\((\w+)", FAKE_RUNTIME.read_text(), re.MULTILINE)
+    faked = re.findall(r"(?:^FAKE\(|^SUCCEED\(| __wrap_(?=host))(\w+)",
+                       FAKE_RUNTIME.read_text(), re.MULTILINE)
     wraps = " ".join(f"-Wl,--wrap={name}" for name in faked)
     return {"RUNNER_CUDA_ARCH": "80,990", "LDFLAGS": f"{fake} {wraps}", "CFLAGS": ""}
 
@@ -85,6 +86,13 @@ def test_under_four_times_l2_is_cache_resident(bandwidth, size, labelled):
     trial = bandwidth.run(f"--min-time 0 --variant device-to-device --size {size}")
     assert (trial.score().get("warnings") == ["cache-resident"]) == labelled
     assert ("data sheet" in trial.log) == labelled
+
+
+@pytest.mark.parametrize("flag, node", [("", "3"), ("--numa-node 1", "1")])
+def test_buffers_go_to_the_gpus_own_numa_node_by_default(bandwidth, flag, node):
+    trial = bandwidth.run(f"{BRIEF} {flag}", env={"FAKE_GPU_NODE": "3"})
+    assert re.findall(r"moved to node (\d+)", trial.log) == [node]
+    assert "numa_node" in trial.score()
 
 
 def test_capped_pinned_memory_is_skipped_with_the_reason(bandwidth):

@@ -64,6 +64,12 @@ def test_it_counts_bytes_read_plus_written(transpose, loop, passes):
     assert line["value"] == pytest.approx(line["bytes"] / line["host_s"] / 1e9, rel=1e-5)
 
 
+def test_a_matrix_that_fits_the_cache_is_labelled(transpose):
+    line = transpose.run("--min-time 0 --variant tuned --size 64").score()
+    assert line["working_set_bytes"] == 2 * 4 * 64 * 64
+    assert line["warnings"] == ["cache-resident"]
+
+
 def test_the_sweep_points_out_a_size_much_slower_than_its_neighbours(tmp_path):
     folder = ROOT / "kernels/transpose"
     (tmp_path / "speeds.c").write_text(SCRIPTED_SPEEDS)
