@@ -1,0 +1,49 @@
+"""What each release stored opens whole in this one. The fixtures never change; their numbers are
+made up, by a script on a fake GPU."""
+import gzip
+import json
+
+import pytest
+
+from support.machine import ROOT
+
+RELEASES = sorted((ROOT / "tests/fixtures/releases").iterdir())
+pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
+
+
+def assert_holds(now, then, path="result"):
+    """Later releases may add keys, and nothing else."""
+    if isinstance(then, dict):
+        for key, value in then.items():
+            assert key in now, f"{path}.{key} is gone"
+            assert_holds(now[key], value, f"{path}.{key}")
+    elif isinstance(then, list):
+        assert len(now) == len(then), path
+        for index, pair in enumerate(zip(now, then)):
+            assert_holds(*pair, f"{path}[{index}]")
+    else:
+        assert now == (pytest.approx(then, rel=1e-12) if isinstance(then, float) else then), path
+
+
+def check_whole(machine, release):
+    then = json.loads((release / "drivers.json").read_text(encoding="utf-8"))
+    assert_holds(json.loads(machine.run("export", "drivers", "--format", "json").stdout), then)
+
+
+def test_its_database(machine, release):
+    machine.home.mkdir()
+    (machine.home / "results.db").write_bytes(
+        gzip.decompress((release / "results.db.gz").read_bytes()))
+    check_whole(machine, release)
+    assert "no luck" in machine.run("log", "drivers", "--failed").stdout
+    assert machine.query("SELECT driver, n, mean FROM scores WHERE title = 'Copy'"
+                         " AND description = '' ORDER BY time, driver") == [
+        ("580.65.06", 3, 4001), ("590.44.01", 3, 4001)]
+    machine.run("import", release / "drivers.json")
+    check_whole(machine, release)
+
+
+@pytest.mark.parametrize("name", ["drivers.json", "drivers.xml"])
+def test_its_result_files(machine, release, name):
+    machine.run("import", release / name)
+    check_whole(machine, release)
