@@ -174,13 +174,15 @@ static void write_builds(const Report *report, const Item *items, unsigned count
             g_hash_table_add(seen, g_steal_pointer(&build));
         }
     }
+    if (!only)
+        return;
     if (g_hash_table_size(seen) == 1 && strlen(only) > LONGEST_OPEN_BUILD) {
         markup(report->out,
                "<details class=\"build\"><summary>Build flags</summary><code>%s</code></details>",
                only);
     } else if (g_hash_table_size(seen) == 1) {
         markup(report->out, "<p class=\"build\"><code>%s</code></p>", only);
-    } else if (only) {
+    } else {
         markup(report->out, "<details class=\"build\"><summary>The builds differ</summary>");
         g_string_append(report->out, each->str);
         markup(report->out, "</details>");

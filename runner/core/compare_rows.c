@@ -96,7 +96,7 @@ static void add_case(Builder *builder, const Case *c)
     bool is_apart = namesake && !shares_a_run(builder, namesake, c);
     double factor = is_apart ? joining_factor(namesake, c) : NAN;
 
-    if (isnan(factor)) {
+    if (!namesake || isnan(factor)) {
         factor = 1;
         row = &comparison->rows[comparison->row_count++];
         row->c = c;
@@ -165,6 +165,7 @@ void comparison_make_rows(Comparison *comparison)
     Builder builder = {comparison, run_index, row_by_name};
 
     comparison->rows = g_new0(Row, result->cases->len);
+    comparison->row_count = 0;
     for (unsigned i = 0; i < result->runs->len; i++)
         g_hash_table_insert(run_index, result_run_at(result, i), GUINT_TO_POINTER(i));
     for (unsigned i = 0; i < result->cases->len; i++)
