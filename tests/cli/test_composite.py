@@ -225,8 +225,8 @@ REFUSED = {
     "bad sample": (CLEAN.replace(":102", ":nan"), "bad.xml:21: the sample 'nan'"),
     "markup in text": (CLEAN.replace(">Stream<", ">a<b>c</b><"), "bad.xml:14: <b>"),
     "web page": ("<html><body/></html>", "bad.xml:1: not a result file"),
-    "host kind": ('{"format": 1, "cases": [], "runs": [{"system": {"host.kind": "cloud"}}]}',
-                  '"host.kind" must be bare-metal'),
+    "host kind": ('{"format": 1, "cases": [], "runs": [{"label": "a", "system": '
+                  '{"host.kind": "cloud"}}]}', '"host.kind" must be bare-metal'),
     "table": ("run,value\nnode1,101\n", "bad.xml:1: not a result file: .* nor JSON"),
     "profile": ("<PhoronixTestSuite><TestProfile/></PhoronixTestSuite>", "not a result file"),
     "entity": (CLEAN.replace("<Phoronix", '<!DOCTYPE a [<!ENTITY e "x">]>\n<Phoronix', 1),
