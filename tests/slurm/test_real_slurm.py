@@ -104,7 +104,7 @@ def test_a_job_that_can_never_start_is_not_awaited(slurm, machine):
     scripted_profile(machine, "demo", "score 10")
     found = outcome(machine.json("benchmark", "demo", "--slurm", "--nodelist", "n[1-2]",
                                  "--sbatch=--time=999", status=1))
-    assert ["PartitionTimeLimit" in reason for reason in found.values()] == [True, True]
+    assert ["PENDING (Partition" in reason for reason in found.values()] == [True, True]
     assert "not a list" in machine.run("benchmark", "--slurm", "--nodelist", "n[1", status=2).stderr
 
 
