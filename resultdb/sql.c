@@ -47,9 +47,7 @@ static int bind_facts(sqlite3_stmt *statement, int index, const Facts *facts)
 {
     if (facts->count == 0)
         return sqlite3_bind_text(statement, index, "{}", -1, SQLITE_STATIC);
-    g_autoptr(json_t) object = facts_to_json(facts);
-    return sqlite3_bind_text(statement, index, g_string_free(json_to_text(object, false), FALSE),
-                             -1, g_free);
+    return sqlite3_bind_text(statement, index, facts_to_text(facts), -1, g_free);
 }
 
 static int bind_bytes(sqlite3_stmt *statement, int index, GBytes *bytes)
@@ -185,8 +183,6 @@ void row_facts(Rows *rows, Facts *facts)
 {
     const char *text = row_text(rows);
 
-    if (text && !g_str_equal(text, "{}")) {
-        g_autoptr(json_t) object = json_loads(text, 0, NULL);
-        facts_update_from_json(facts, object);
-    }
+    if (text && !g_str_equal(text, "{}"))
+        facts_update_from_text(facts, text);
 }

@@ -8,6 +8,7 @@
 #include "runner/formats/comparison_json.h"
 #include "runner/formats/fleet_json.h"
 #include "runner/formats/json.h"
+#include "runner/util/text.h"
 
 /* Whether they are to be compared device by device. */
 static bool are_fleets(const Result *before, const Result *after, const View *view)
@@ -45,6 +46,9 @@ static Result *load_together(Cli *cli, Endpoint *server, char **names, const Vie
             return NULL;
         if (is_pair && are_fleets(all, next, view)) {
             *earlier_runs = all->runs->len;
+            g_autofree char *name = g_strconcat(text_or(next->name, *names), " against ",
+                                                text_or(all->name, names[-1]), NULL);
+            text_assign(&all->name, name);
             yield_labels(all, next);
         }
         result_merge(all, next);

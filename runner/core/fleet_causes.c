@@ -174,7 +174,10 @@ static void blame_settings(Member *member, const Deviation *deviation)
     for (const Setting *each = settings; each < settings + G_N_ELEMENTS(settings); each++) {
         const char *value = setting_of(own, each), *expected = setting_of(other, each);
         bool is_lower = facts_number(own, each->key) < facts_number(other, each->key);
-        if (!value || !expected || g_str_equal(value, expected) ||
+        /* What its peers went through too does not set it apart. */
+        bool is_usual = member->model->members->len >= FLEET_LEAST_PEERS &&
+                        facts_is(&member->model->usual, each->key, value);
+        if (!value || !expected || is_usual || g_str_equal(value, expected) ||
             !reaches(each->reach, member, deviation->spread->row->c) ||
             (each->only_if_lower && !(is_lower && can_be_lower)))
             continue;

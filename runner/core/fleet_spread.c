@@ -132,7 +132,7 @@ static void add_spread(Model *model, const Row *row)
             bool broke = measure_has_score(earlier) && !measure_failed(earlier);
             spread->failed++;
             member_add_deviation(member, (Deviation){broke ? DEVIATION_BROKE : DEVIATION_FAILED,
-                                                     spread, measure, earlier, NAN});
+                                                     spread, measure, broke ? earlier : NULL, NAN});
         } else if (measure_has_score(measure) && case_is_numeric(row->c)) {
             add_if_known(spread->values, measure->score.value);
             g_ptr_array_add(measures, (Measure *)measure);

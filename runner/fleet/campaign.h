@@ -18,7 +18,7 @@
 #define NODE_SCRIPT "job.sh"
 #define NODE_LOG "job.log"
 #define RUN_WHOLE_SUFFIX ".json.gz"
-#define RUN_SCORES_SUFFIX ".scores" /* without trials, unless a case failed */
+#define RUN_SCORES_SUFFIX ".scores" /* see scores_file.h */
 
 /* Past this many GPUs the submitter merges the scores, and leaves the trials in the folder. */
 #define CAMPAIGN_MOST_WHOLE_RUNS 256

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "runner/core/keys.h"
+#include "runner/fleet/scores_file.h"
 #include "runner/formats/result_file.h"
 #include "runner/util/file.h"
 #include "runner/util/text.h"
@@ -95,10 +96,38 @@ static bool has_gap(const char *folder)
     return false;
 }
 
-static bool is_run_of(const Result *part, const Node *node)
+static bool has_failures(const Result *batch, const Run *run)
 {
-    return part->runs->len == 1 &&
-           facts_is(&result_run_at(part, 0)->system, SYSTEM_SLURM_NODE, node->name);
+    for (unsigned i = 0; i < batch->cases->len; i++) {
+        const Entry *entry = case_find_entry(result_case_at(batch, i), run);
+        if (entry && (entry->status == STATUS_FAILED || entry->status == STATUS_TIMEOUT))
+            return true;
+    }
+    return false;
+}
+
+static void read_whole(const char *path, Result *batch, GError **error)
+{
+    g_autoptr(Result) part = result_read(path, error);
+
+    if (part)
+        result_merge(batch, part);
+}
+
+/* The trials are worth their room where they explain a failure. */
+static void read_scores(const char *path, Result *batch, GError **error)
+{
+    Run *run = scores_read(path, batch, error);
+
+    if (!run || !has_failures(batch, run))
+        return;
+    g_autofree char *stem = g_strndup(path, strlen(path) - strlen(RUN_SCORES_SUFFIX));
+    g_autofree char *whole_path = g_strconcat(stem, RUN_WHOLE_SUFFIX, NULL);
+    g_autoptr(Result) whole = result_read(whole_path, NULL);
+    if (whole) {
+        result_remove_run(batch, run);
+        result_merge(batch, whole);
+    }
 }
 
 static void read_node(const Campaign *campaign, Node *node, GHashTable *seen, Result *batch)
@@ -116,9 +145,7 @@ static void read_node(const Campaign *campaign, Node *node, GHashTable *seen, Re
         g_autoptr(GError) cause = NULL;
         if (!g_str_has_suffix(path, suffix) || g_hash_table_contains(seen, path))
             continue;
-        g_autoptr(Result) part = result_read(path, &cause);
-        if (part && !is_run_of(part, node))
-            error_set(&cause, RUNNER_ERROR_INPUT, "%s is not a run of this node", path);
+        (campaign->scores_only ? read_scores : read_whole)(path, batch, &cause);
         /* One that merely could not be read may be stored already, so it must stay. */
         if (cause && access(path, R_OK) == 0 && !error_is(cause, RUNNER_ERROR_FAILED))
             set_aside(node, path, cause->message);
@@ -126,7 +153,6 @@ static void read_node(const Campaign *campaign, Node *node, GHashTable *seen, Re
             finished = false;
             continue;
         }
-        result_merge(batch, part);
         g_hash_table_add(seen, g_steal_pointer(&path));
     }
     if (has_gap(folder))

@@ -7,6 +7,7 @@
 
 #include "runner/core/keys.h"
 #include "runner/fleet/parallel.h"
+#include "runner/fleet/scores_file.h"
 #include "runner/fleet/selection.h"
 #include "runner/formats/json.h"
 #include "runner/formats/result_file.h"
@@ -80,23 +81,19 @@ static char *run_path(const Campaign *campaign, const Node *node, const char *gp
     return campaign_node_path(campaign, node, name);
 }
 
-static bool write_run(const Result *result, const char *path, bool packed, GError **error)
+static GBytes *pack_whole(const Result *result)
 {
     g_autoptr(json_t) document = result_to_json(result);
     g_autoptr(GString) text = json_to_text(document, false);
-    g_autoptr(GBytes) bytes =
-        packed ? gzip_compress(text->str, text->len) : g_bytes_new_static(text->str, text->len);
 
-    return file_write(path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);
+    return gzip_compress(text->str, text->len);
 }
 
-static bool has_failures(const Run *run)
+static bool write_run(const char *path, GBytes *taken, GError **error)
 {
-    for (unsigned i = 0; i < run->trials->len; i++)
-        if (run_trial_at(run, i)->status == STATUS_FAILED ||
-            run_trial_at(run, i)->status == STATUS_TIMEOUT)
-            return true;
-    return false;
+    g_autoptr(GBytes) bytes = taken;
+
+    return file_write(path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);
 }
 
 bool node_publish_run(const Campaign *campaign, const Node *node, Result *result, GError **error)
@@ -108,13 +105,8 @@ bool node_publish_run(const Campaign *campaign, const Node *node, Result *result
 
     /* With this id, importing the whole file adds its trials to the fleet's result. */
     text_assign(&result->id, campaign->result_id);
-    if (!write_run(result, whole, true, error))
-        return false;
-    if (!campaign->scores_only)
-        return true;
-    if (!has_failures(run))
-        g_ptr_array_set_size(run->trials, 0);
-    return write_run(result, scores, false, error);
+    return write_run(whole, pack_whole(result), error) &&
+           (!campaign->scores_only || write_run(scores, scores_pack(result), error));
 }
 
 bool node_mark_done(const Campaign *campaign, const Node *node, GError **error)

@@ -44,13 +44,22 @@ static void remove_pair(Facts *facts, char **pair)
     facts->count--;
 }
 
+/* Room doubles, so it follows from the count. */
+static char **add_slot(Facts *facts)
+{
+    size_t count = facts->count++;
+
+    if ((count & (count - 1)) == 0)
+        facts->pairs = g_renew(char *, facts->pairs, 2 * MAX(2 * count, 1));
+    return &facts->pairs[2 * count];
+}
+
 static void append_pair(Facts *facts, const char *key, const char *value)
 {
-    size_t end = 2 * (size_t)facts->count++;
+    char **pair = add_slot(facts);
 
-    facts->pairs = g_renew(char *, facts->pairs, end + 2);
-    facts->pairs[end] = intern(key);
-    facts->pairs[end + 1] = intern(value);
+    pair[0] = intern(key);
+    pair[1] = intern(value);
 }
 
 void facts_clear(Facts *facts)
@@ -97,9 +106,13 @@ void facts_update(Facts *facts, const Facts *source)
     /* Into an empty map no key can repeat, and skipping the search keeps a copy linear. */
     bool was_empty = facts->count == 0;
 
-    for (unsigned i = 0; i < source->count; i++)
-        (was_empty ? append_pair : facts_set)(facts, facts_key_at(source, i),
-                                              facts_value_at(source, i));
+    for (size_t i = 0; i < source->count && !was_empty; i++)
+        facts_set(facts, source->pairs[2 * i], source->pairs[2 * i + 1]);
+    for (size_t i = 0; i < source->count && was_empty; i++) {
+        char **pair = add_slot(facts);
+        pair[0] = g_ref_string_acquire(source->pairs[2 * i]);
+        pair[1] = g_ref_string_acquire(source->pairs[2 * i + 1]);
+    }
 }
 
 const char *facts_get(const Facts *facts, const char *key)
@@ -140,6 +153,17 @@ json_t *facts_to_json(const Facts *facts)
     return object;
 }
 
+static void take_all(Facts *facts, Facts *source)
+{
+    if (facts->count > 0) {
+        facts_update(facts, source);
+        return;
+    }
+    Facts empty = *facts;
+    *facts = *source;
+    *source = empty;
+}
+
 void facts_update_from_json(Facts *facts, const json_t *object)
 {
     g_auto(Facts) read = {0};
@@ -154,5 +178,61 @@ void facts_update_from_json(Facts *facts, const json_t *object)
             append_pair(&read, key, text);
         }
     }
-    facts_update(facts, &read);
+    take_all(facts, &read);
+}
+
+/* A fleet has millions of facts, and nearly none needs escaping, so those bypass jansson. */
+static bool append_if_plain(GString *out, char before, const char *text)
+{
+    const char *end = text;
+
+    while ((unsigned char)*end >= ' ' && *end != '"' && *end != '\\')
+        end++;
+    g_string_append_c(g_string_append_c(out, before), '"');
+    g_string_append_c(g_string_append_len(out, text, end - text), '"');
+    return !*end;
+}
+
+char *facts_to_text(const Facts *facts)
+{
+    g_autoptr(GString) out = g_string_sized_new(1000);
+    bool plain = facts->count > 0;
+
+    for (unsigned i = 0; i < facts->count && plain; i++)
+        plain = append_if_plain(out, i ? ',' : '{', facts_key_at(facts, i)) &&
+                append_if_plain(out, ':', facts_value_at(facts, i));
+    if (plain || facts->count == 0)
+        return g_strconcat(plain ? out->str : "{", "}", NULL);
+    g_autoptr(json_t) object = facts_to_json(facts);
+    return json_dumps(object, JSON_COMPACT);
+}
+
+/* Ends the non-empty string that follows `before` at `*at` with a NUL, and steps past it. */
+static const char *take_plain(char **at, char before)
+{
+    char *text = (*at)[0] == before && (*at)[1] == '"' ? *at + 2 : NULL;
+    char *end = text ? strchr(text, '"') : NULL;
+
+    if (!end || end == text)
+        return NULL;
+    *end = '\0';
+    *at = end + 1;
+    return text;
+}
+
+void facts_update_from_text(Facts *facts, const char *text)
+{
+    g_autofree char *copy = strchr(text, '\\') ? NULL : g_strdup(text);
+    g_auto(Facts) read = {0};
+    const char *key = NULL, *value = NULL;
+    char *at = copy;
+
+    while (at && (key = take_plain(&at, read.count ? ',' : '{')) && (value = take_plain(&at, ':')))
+        append_pair(&read, key, value);
+    if (read.count > 0 && !key && g_str_equal(at, "}")) {
+        take_all(facts, &read);
+        return;
+    }
+    g_autoptr(json_t) object = json_loads(text, 0, NULL);
+    facts_update_from_json(facts, object);
 }

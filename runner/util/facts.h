@@ -37,3 +37,7 @@ const char *facts_value_at(const Facts *facts, unsigned index);
 json_t *facts_to_json(const Facts *facts);
 /* Sets an object's members; one that is no string is kept as its JSON text. Accepts NULL. */
 void facts_update_from_json(Facts *facts, const json_t *object);
+
+/* The same two for compact JSON text, and much quicker. Free the text. */
+char *facts_to_text(const Facts *facts);
+void facts_update_from_text(Facts *facts, const char *text);

@@ -118,7 +118,7 @@ def test_a_gpu_that_was_always_slow_is_no_regression(machine):
 
 
 def test_one_gpu_that_got_worse_or_broke_is_a_regression(machine):
-    before, after = with_faults(name="before"), with_faults(name="after", seed=2)
+    before, after = with_faults(name="before"), with_faults(name="after", seed=2, driver="590.44.01")
     after.set("node004 gpu3", {"gpu.link_generation": "3"})
     after.scale(TRANSFER, 0.25, "node004 gpu3")
     after.fail(LAUNCH, "node004 gpu2")

@@ -230,11 +230,13 @@ def test_ctrl_c_offers_to_cancel(machine, answer, state):
     assert sorted(outcome(machine.json("show", "fleet"))) == ["n1", "n2 (unfinished)"]
 
 
-def test_a_damaged_file_is_measured_again(machine):
-    slurm = cluster(machine, n1=dict(fate="PENDING"))
-    submit(machine, "--detach")
+@pytest.mark.parametrize("gpus, suffix", [(1, "json.gz"), (300, "scores")])
+def test_a_damaged_file_is_measured_again(machine, gpus, suffix):
+    _, slurm = gpu_node(machine, [H200], f"gpu:h200:{gpus}")
+    slurm.set("n1", fate="PENDING")
+    submit(machine, "--detach", "--device", 0)
     slurm.release()
-    [path] = machine.home.rglob("cpu.json.gz")
+    [path] = machine.home.rglob(f"GPU-*.{suffix}")
     path.write_bytes(path.read_bytes()[:100])
     slurm.set("n1", fate="run")
     assert list(outcome(machine.json("resume", "fleet"))) == ["n1"] and len(slurm.jobs()) == 2
@@ -260,13 +262,19 @@ def test_nodes_upload_their_runs_under_pseudonyms(machine, tmp_path):
     assert machine.env["RUNNER_RESULTS_TOKEN"] not in slurm.jobs()[0]["script"]
 
 
-def test_a_large_fleet_leaves_its_trials_in_the_folder(machine):
-    machine.env["RUNNER_BACKEND"] = "cuda"
-    FakeGpus(machine, [H200])
-    cluster(machine, n1=dict(gres="gpu:h200:300"))
-    assert submit(machine, "--device", 0)["runs"][0]["trials"] == []
-    machine.run("import", *machine.home.rglob("GPU-*.json.gz"))
-    assert "score: 10" in machine.run("log", "fleet").stdout
+def test_a_large_fleet_has_the_same_scores_and_only_its_failures_trials(machine):
+    fake, _ = gpu_node(machine, [H200, H200], "gpu:h200:300")
+    scripted_profile(machine, "demo", f'[ "$CUDA_VISIBLE_DEVICES" = {fake.uuids[0]} ] || exit 7\n'
+                     'score "0.$((n % 2 + 1))"')
+    merged = submit(machine, "--device", "0,1", "--runs", 4, "--label", 'a "b" \\ é', status=1)
+    assert [bool(run["trials"]) for run in merged["runs"]] == [False, True]
+    [path] = machine.home.rglob(f"{fake.uuids[0]}.json.gz")
+    whole = machine.json("show", path)
+    assert merged["runs"][0] == whole["runs"][0] | {"trials": []}
+    assert merged["cases"][0] | {"entries": [
+        entry for entry in merged["cases"][0]["entries"] if entry["value"]]} == whole["cases"][0]
+    machine.run("import", path)
+    assert "score: 0.1" in machine.run("log", "fleet").stdout
 
 
 def gpu_node(machine, gpus, gres, script="score 10"):
