@@ -172,7 +172,7 @@ int main(int argc, char **argv)
 
     if (home && argc == 1)
         file_remove_tree(home, NULL);
-    if (!met)
+    if (error)
         fprintf(stderr, "%s\n", error->message);
     return !met;
 }

@@ -206,8 +206,7 @@ static void sort_runs(const Campaign *campaign, Result *result)
 Result *collect_settle(const Campaign *campaign, ResultDb *db, GError **error)
 {
     resultdb_begin(db, RESULTDB_WRITE);
-    g_autoptr(Result) result = resultdb_load(
-        db, campaign->result_id, campaign->scores_only ? LOAD_SAMPLES : LOAD_TRIALS, error);
+    g_autoptr(Result) result = resultdb_load(db, campaign->result_id, LOAD_TRIALS, error);
 
     for (unsigned i = 0; result && i < campaign->nodes->len; i++) {
         const Node *node = campaign_node_at(campaign, i);

@@ -6,7 +6,7 @@ import pytest
 
 from support.browser import browser, chromium  # noqa: F401
 from support.made_up import around
-from support.made_up_fleet import (ARITHMETIC, LAUNCH, MEMORY, TRANSFER, MadeUpFleet, with_faults)
+from support.made_up_fleet import ARITHMETIC, LAUNCH, MEMORY, TRANSFER, MadeUpFleet, with_faults
 
 
 def view(machine, *fleets, status=0):
@@ -19,12 +19,14 @@ def cases(fleet):
 
 
 def verdicts(fleet):
-    return {name: case["verdict"] for name, case in cases(fleet).items() if case["verdict"] != "same"}
+    return {name: case["verdict"] for name, case in cases(fleet).items()
+            if case["verdict"] != "same"}
 
 
 def outliers(fleet):
     return {each["run"]: ([case["kind"] for case in each["cases"]],
-                          [cause["code"] for cause in each["causes"]]) for each in fleet["outliers"]}
+                          [cause["code"] for cause in each["causes"]])
+            for each in fleet["outliers"]}
 
 
 def means(fleet, description):
@@ -118,13 +120,15 @@ def test_a_gpu_that_was_always_slow_is_no_regression(machine):
 
 
 def test_one_gpu_that_got_worse_or_broke_is_a_regression(machine):
-    before, after = with_faults(name="before"), with_faults(name="after", seed=2, driver="590.44.01")
+    before = with_faults(name="before")
+    after = with_faults(name="after", seed=2, driver="590.44.01")
     after.set("node004 gpu3", {"gpu.link_generation": "3"})
     after.scale(TRANSFER, 0.25, "node004 gpu3")
     after.fail(LAUNCH, "node004 gpu2")
     found = outliers(view(machine, before, after, status=3))
-    assert set(found["node004 gpu3"][0]) == {"slow", "worse"} and found["node004 gpu3"][1] == [
-        "slow-link"] and found["node004 gpu2"] == (["broke"], [])
+    kinds, causes = found["node004 gpu3"]
+    assert set(kinds) == {"slow", "worse"} and causes == ["slow-link"]
+    assert found["node004 gpu2"] == (["broke"], [])
 
 
 @pytest.mark.parametrize("gpus, hit", [(2, 1), (2, 2), (4, 2), (8, 4)])

@@ -32,7 +32,8 @@ def test_all_gpus_are_measured_at_once(machine, files):
 def test_one_gpu_alone_is_not_recorded_as_parallel(machine):
     fake_gpus(machine, [H200])
     scripted_profile(machine, "demo", "score 1")
-    assert "run.parallel" not in machine.json("benchmark", "demo", "--parallel")["runs"][0]["system"]
+    [run] = machine.json("benchmark", "demo", "--parallel")["runs"]
+    assert "run.parallel" not in run["system"]
 
 
 def test_a_lost_gpu_costs_only_its_own_run(machine):
@@ -56,7 +57,8 @@ def test_ctrl_c_stops_all_and_resume_goes_on_at_once(machine):
     wait_until(lambda: len(calls(machine, "demo")) == 2)
     process.send_signal(signal.SIGINT)
     assert process.wait(timeout=60) == 130
-    assert [entry["value"] for entry in machine.json("resume", "box")["cases"][0]["entries"]] == [1, 1]
+    [case] = machine.json("resume", "box")["cases"]
+    assert [entry["value"] for entry in case["entries"]] == [1, 1]
 
 
 @pytest.mark.parametrize("flags", [[], ["--parallel"]])

@@ -255,7 +255,8 @@ def test_nodes_upload_their_runs_under_pseudonyms(machine, tmp_path):
         server = Server(host)
         server.serve_to(machine)
         result = submit(machine, "--nodes-upload")
-        uploaded = [server.result(each["id"]) for each in server.get("/api/v1/results").json["results"]]
+        listed = server.get("/api/v1/results").json["results"]
+        uploaded = [server.result(each["id"]) for each in listed]
     assert sorted(each["runs"][0]["uuid"] for each in uploaded) == sorted(
         run["uuid"] for run in result["runs"])
     assert "rack7" not in str(uploaded)

@@ -10,5 +10,5 @@ as_root=
 exec unshare $as_root --net --pid --fork --kill-child --mount-proc sh -ec '
     ip link set lo up
     ip address add 127.0.0.2/8 dev lo
-    "$@"
+    RUNNER_TEST_ISOLATED=1 "$@"
     exit' sh "$@"

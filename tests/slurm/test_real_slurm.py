@@ -55,7 +55,8 @@ def test_quick_runs_across_the_nodes_and_a_killed_job_is_recovered(slurm, machin
     assert list(outcome(result)) == [f"{label} n1", f"{label} n2"]
     assert result["runs"][0]["uuid"] == first["uuid"] and len(result["cases"]) == 3
     for case in result["cases"]:
-        assert [(entry["status"], entry["verified"]) for entry in case["entries"]] == [("ok", True)] * 2
+        assert [(entry["status"], entry["verified"]) for entry in case["entries"]] == [
+            ("ok", True)] * 2
         assert len({entry["details"]["binary_sha256"] for entry in case["entries"]}) == 1
     submitted = slurm.run("squeue", "-h", "-t", "all", "-o", "%n %h", "-n",
                           first["system"]["slurm.job_name"])

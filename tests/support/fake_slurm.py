@@ -3,8 +3,8 @@
     slurm = FakeSlurm(machine, {"n1": {}, "n2": {"gres": "gpu:h100:2", "fate": "TIMEOUT"}})
 
 A node's keys are those of NODE. Its `fate` is what becomes of a job there: "run" runs the script
-inside sbatch, "twice" runs it again as after a requeue, "refuse" fails the submission, and any other
-word is the job's state, with `why` as the reason. `env` is added to the job's environment.
+inside sbatch, "twice" runs it again as after a requeue, "refuse" fails the submission, and any
+other word is the job's state, with `why` as the reason. `env` is added to its environment.
 """
 import json
 import os
