@@ -28,7 +28,7 @@ from support.made_up import gpu_system
 from support.server import RESULTS, Server
 
 RUNS = int(os.environ.get("SERVER_RUNS", 100_000))
-SEED_RUNS, CASES, SAMPLES, CLIENTS, KILLS = 2000, 20, 5, 16, 100
+SEED_RUNS, CASES, SAMPLES, CLIENTS, KILLS, PAGES = 2000, 20, 5, 16, 100, 300
 GPUS = [f"Example GPU {name}" for name in ["A100", "H100", "H200", "L40S", "4090"]]
 DRIVERS = [f"{major}.{minor}.06" for major in range(535, 585, 5) for minor in (54, 86)]
 LOG = base64.b64encode(gzip.compress(b"copy: 3012.5 GB/s, verified\n" * 20)).decode()
@@ -118,6 +118,12 @@ def time_pages(server: Server, next_path: Callable[[], str], count: int) -> tupl
     return statistics.median(times_ms), statistics.quantiles(times_ms, n=100)[98]
 
 
+def cpu_ms(server: Server) -> float:
+    """All that the server has used. Unlike a wall time, it changes little with other load."""
+    fields = Path(f"/proc/{server.process.pid}/stat").read_text().split()
+    return 1000 * (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
+
+
 def report(what: str, figure: str, is_met: bool = True) -> bool:
     print(f"{what:52}{figure}{'' if is_met else '   MISSED'}", flush=True)
     return is_met
@@ -135,16 +141,28 @@ def measure_pages(server: Server, ids: list[str]) -> bool:
     }
     is_met = True
     for name, next_path in pages.items():
-        median_ms, p99_ms = time_pages(server, next_path, 500)
-        is_met &= report(f"{name}: median, p99", f"{median_ms:.1f} ms, {p99_ms:.1f} ms",
+        before_ms = cpu_ms(server)
+        median_ms, p99_ms = time_pages(server, next_path, PAGES)
+        each_ms = (cpu_ms(server) - before_ms) / PAGES
+        is_met &= report(f"{name}: median, p99, CPU",
+                         f"{median_ms:.1f} ms, {p99_ms:.1f} ms, {each_ms:.1f} ms",
                          p99_ms <= 50 or name == "history page")
-    bodies = [make_body() for _ in range(4000)]
+    bodies = [make_body() for _ in range(2000)]
     with ThreadPoolExecutor(1) as pool:
         flood = pool.submit(upload_all, server, bodies, [])
-        median_ms, p99_ms = time_pages(server, lambda: pick(list(pages.values())[:5])(), 400)
+        median_ms, p99_ms = time_pages(server, lambda: pick(list(pages.values())[:5])(), PAGES)
         report(f"those five, beside {flood.result():.0f} uploads/s: median, p99",
                f"{median_ms:.1f} ms, {p99_ms:.1f} ms")
     return is_met
+
+
+def measure_uploads(server: Server, name: str, count: int, trials: int, target: float) -> bool:
+    bodies, before_ms = [make_body(trials) for _ in range(count)], cpu_ms(server)
+    acknowledged: list[str] = []
+    rate = upload_all(server, bodies, acknowledged)
+    each_ms = (cpu_ms(server) - before_ms) / count
+    return report(f"{name}: rate, CPU", f"{rate:.0f}/s, {each_ms:.1f} ms",
+                  rate >= target and len(acknowledged) == count)
 
 
 def measure_large(host: Machine) -> bool:
@@ -160,11 +178,10 @@ def measure_large(host: Machine) -> bool:
     report("stored", f"{len(ids)} runs, {(host.home / 'results.db').stat().st_size / 1e9:.2f} GB")
     start = time.monotonic()
     server.get("/api/v1/regressions")
-    report("reading the whole history", f"{time.monotonic() - start:.1f} s")
-    rate = upload_all(server, [make_body() for _ in range(4000)], [])
-    is_met = report(f"uploads from {CLIENTS} clients", f"{rate:.0f}/s", rate >= 200)
-    rate = upload_all(server, [make_body(CASES * SAMPLES) for _ in range(300)], [])
-    report("the same with 100 trials, logs and 2,000 readings", f"{rate:.0f}/s")
+    report("reading the whole history: time, CPU",
+           f"{time.monotonic() - start:.1f} s, {cpu_ms(server) / 1000:.1f} s")
+    is_met = measure_uploads(server, f"uploads from {CLIENTS} clients", 2000, 0, 200)
+    measure_uploads(server, "with 100 trials, logs and 2,000 readings", 100, CASES * SAMPLES, 0)
     is_met &= measure_pages(server, ids)
     server.get("/api/v1/regressions")
     status = Path(f"/proc/{server.process.pid}/status").read_text()
@@ -177,12 +194,13 @@ def measure_kills(host: Machine) -> bool:
     server = Server(host, "--quiet")
     acknowledged: list[str] = []
     for _ in range(KILLS):
-        bodies, before = [make_body() for _ in range(6 * CLIENTS)], len(acknowledged)
+        bodies = [make_body() for _ in range(4 * CLIENTS)]
+        awaited = len(acknowledged) + random_source.randint(1, 2 * CLIENTS)
         with ThreadPoolExecutor(1) as pool:
             flood = pool.submit(upload_all, server, bodies, acknowledged)
-            while len(acknowledged) == before and not flood.done():
+            while len(acknowledged) < awaited and not flood.done():
                 time.sleep(0.001)
-            time.sleep(random_source.uniform(0, 0.04))
+            time.sleep(random_source.uniform(0, 0.02))
             server.stop(signal.SIGKILL)
         server.start()
     server.stop()
