@@ -4,6 +4,7 @@
 #include "runner/cli/on_slurm.h"
 #include "runner/cli/output.h"
 #include "runner/cli/targets.h"
+#include "runner/core/view.h"
 #include "runner/exec/install.h"
 #include "runner/fleet/parallel.h"
 #include "runner/util/interrupt.h"
@@ -80,8 +81,11 @@ static bool plan_and_measure(Benchmark *benchmark, GError **error)
         print_dry_run(benchmark);
         return true;
     }
-    if (source)
+    if (source) {
+        const Run *baseline = view_baseline(&(View){0}, source, NULL);
+        benchmark->conclude->baseline = baseline && !baseline->partial ? baseline->uuid : NULL;
         targets_print_plan(cli, plan, source, true);
+    }
     return measure_here(benchmark, error);
 }
 
@@ -97,8 +101,11 @@ static bool run_benchmark(Cli *cli, GError **error)
     Benchmark benchmark = {
         .cli = cli, .measure = &measure, .conclude = &conclude, .targets = targets};
 
-    if (!targets || !measure_flags_read(&measure, error) ||
-        !conclude_flags_read(cli, &conclude, error) || !slurm_flags_check(&slurm, &conclude, error))
+    if (!targets)
+        return false;
+    targets_take_variables(targets);
+    if (!measure_flags_read(&measure, error) || !conclude_flags_read(cli, &conclude, error) ||
+        !slurm_flags_check(&slurm, &conclude, error))
         return false;
     return slurm.slurm ? benchmark_on_slurm(cli, targets, &measure, &slurm, &conclude, error)
                        : plan_and_measure(&benchmark, error);

@@ -104,7 +104,8 @@ static void install_jobs(Installing *at, const Plan *plan)
 static bool install_result(Installing *at, const Result *result, GError **error)
 {
     g_autoptr(Plan) plan = plan_new(at->spec.environment->backend, &(TrialPolicy){0});
-    const ResultPlanning planning = {at->catalog, &at->cli->progress, at->flags->backend != NULL};
+    const ResultPlanning planning = {at->catalog, &at->cli->progress, at->flags->backend != NULL,
+                                     cli_db(at->cli, RESULTDB_READ, NULL)};
 
     if (!plan_add_result(plan, result, &planning, error))
         return false;

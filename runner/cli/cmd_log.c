@@ -42,7 +42,7 @@ static bool is_wanted(const Trial *trial, char **words, bool failed_only)
 
     for (; *words && !named; words++)
         named = mentions(trial, *words);
-    return named && trial->log && (!failed_only || trial->status != STATUS_OK);
+    return named && trial->log && (!failed_only || trial->status != STATUS_OK || trial->error);
 }
 
 static bool run_log(Cli *cli, GError **error)
@@ -53,7 +53,8 @@ static bool run_log(Cli *cli, GError **error)
         {"run", 0, 0, G_OPTION_ARG_STRING, &label, "Only this run", "LABEL"},
         {"only", 0, 0, G_OPTION_ARG_STRING, &only, "Only trials whose name has one of these",
          "TEXT[,TEXT]"},
-        {"failed", 0, 0, G_OPTION_ARG_NONE, &failed_only, "Only trials that gave no score", NULL},
+        {"failed", 0, 0, G_OPTION_ARG_NONE, &failed_only,
+         "Only trials in which a case gave no score", NULL},
         {0},
     };
     g_auto(GStrv) names = cli_parse(cli, (const GOptionEntry *[]){options, NULL}, 1, 1, error);

@@ -68,10 +68,17 @@ bool conclude_measure(const Session *session, Result **result, GPtrArray *runs, 
         if (!others_can_run)
             break;
     }
+    if (error_is(first, RUNNER_ERROR_CONFLICT)) /* another runner is finishing it */
+        return error_set(error, RUNNER_ERROR_CONFLICT, "%s", first->message);
     return !first ||
            error_set(error, first->domain == RUNNER_ERROR ? first->code : RUNNER_ERROR_FAILED,
                      "%s\nThe trials that ended are stored. To finish: runner resume %s",
                      first->message, (*result)->id);
+}
+
+static bool is_beside(const ConcludeFlags *flags, const Result *result)
+{
+    return flags->baseline || result->parent;
 }
 
 /* A run that was measured beside someone's result is judged against it, a fleet's devices
@@ -81,17 +88,19 @@ static bool judge(Cli *cli, const ConcludeFlags *flags, const Comparison *compar
 {
     if (fleet && fleet->pair_count > 0 && !fleet_gate(fleet, error))
         return false;
-    for (unsigned i = 0; i < runs->len && comparison && comparison->result->parent; i++)
+    for (unsigned i = 0; i < runs->len && comparison && is_beside(flags, comparison->result); i++)
         if (!comparison_gate(comparison, g_ptr_array_index(runs, i), error))
             return false;
     return regression_gate(cli, runs, flags->json, error);
 }
 
-static void print_outcome(const ConcludeFlags *flags, const Result *result, const GPtrArray *runs,
-                          const Comparison *comparison, const Fleet *fleet)
+static void print_outcome(Cli *cli, const ConcludeFlags *flags, const Result *result,
+                          const GPtrArray *runs, const Comparison *comparison, const Fleet *fleet)
 {
     if (flags->json) {
-        g_autoptr(json_t) document = result_to_json(result);
+        /* As `show` and `export` give it: the logs were not kept in memory. */
+        g_autoptr(Result) whole = resultdb_load(cli->db, result->id, LOAD_LOGS, NULL);
+        g_autoptr(json_t) document = result_to_json(whole ? whole : result);
         if (fleet)
             json_object_set_new(document, "fleet", fleet_to_json(fleet));
         print_json(document);
@@ -143,11 +152,14 @@ bool conclude_result(Cli *cli, const ConcludeFlags *flags, Result *result, const
     g_autoptr(Fleet) fleet = fleet_applies(result, &(View){0})
                                  ? fleet_new(result, 0, &(View){0}, DEFAULT_MIN_EFFECT_PERCENT)
                                  : NULL;
-    bool by_runs = fleet ? fleet->pair_count == 0 && result->parent : result->runs->len > 1;
+    bool by_runs =
+        fleet ? fleet->pair_count == 0 && is_beside(flags, result) : result->runs->len > 1;
     g_autoptr(Comparison) comparison =
-        by_runs ? comparison_new(result, &(View){0}, DEFAULT_MIN_EFFECT_PERCENT, NULL) : NULL;
+        by_runs ? comparison_new(result, &(View){.baseline = flags->baseline},
+                                 DEFAULT_MIN_EFFECT_PERCENT, NULL)
+                : NULL;
 
-    print_outcome(flags, result, runs, comparison, fleet);
+    print_outcome(cli, flags, result, runs, comparison, fleet);
     bool done = offer_report(cli, flags, result, error);
     g_autoptr(GError) unsent = NULL;
     if (flags->upload)

@@ -10,6 +10,8 @@ typedef struct {
     gboolean json, yes, fail_on_regression, upload;
     char *report;
     Endpoint server;
+    /* The UUID of the given result's baseline, which need not be the stored result's; borrowed. */
+    const char *baseline;
     GOptionEntry table[10]; /* private */
 } ConcludeFlags;
 

@@ -1,12 +1,12 @@
 /* Finds the command, runs it, and turns its error into a message and an exit status. */
 #include <fcntl.h>
 #include <signal.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "runner/cli/cli.h"
 #include "runner/cli/output.h"
 #include "runner/cli/terminal.h"
+#include "runner/util/shell.h"
 #include "runner/util/text.h"
 #include "runner/util/version.h"
 
@@ -61,9 +61,8 @@ static char *quote_command_line(char **words)
     GString *line = g_string_new("runner");
 
     for (; *words; words++) {
-        size_t plain = strspn(*words, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_=,./:+@");
-        g_autofree char *quoted = g_shell_quote(*words);
-        g_string_append_printf(line, " %s", plain > 0 && !(*words)[plain] ? *words : quoted);
+        g_autofree char *word = shell_word(*words);
+        g_string_append_printf(line, " %s", word);
     }
     return g_string_free(line, FALSE);
 }

@@ -69,6 +69,55 @@ static bool add_target(Planning *planning, const char *name, GError **error)
     return false;
 }
 
+/* A script written for PTS should not believe that these did their work. */
+static void name_unsupported_variables(const Cli *cli)
+{
+    static const char *const names[] = {
+        "FORCE_MIN_TIMES_TO_RUN",
+        "FORCE_TIMES_TO_RUN_MULTIPLE",
+        "FORCE_MIN_DURATION_PER_TEST",
+        "IGNORE_RUNS",
+        "SKIP_TESTS",
+        "SKIP_TESTS_HAVING_ARGS",
+        "TOTAL_LOOP_COUNT",
+        "TOTAL_LOOP_TIME",
+        "MONITOR",
+        "TEST_EXEC_PREPEND",
+        "EXECUTE_BINARY_PREPEND",
+        "PTS_TEST_INSTALL_ROOT_PATH",
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        if (!text_is_empty(g_getenv(names[i])))
+            progress_note(&cli->progress, "Warning: %s has no effect in runner.", names[i]);
+}
+
+/* Only a warning: a preset is often set once, for several versions of a profile. */
+static void check_preset(const Planning *planning, const char *variable)
+{
+    g_autoptr(GError) cause = NULL;
+
+    if (!preset_check(g_getenv(variable), planning->profiles, &cause))
+        progress_note(&planning->cli->progress, "Warning: %s: %s", variable, cause->message);
+}
+
+void targets_take_variables(char **operands)
+{
+    char **kept = operands;
+
+    for (char **word = operands; *word; word++) {
+        if (!g_regex_match_simple("^(?!RUNNER_)[A-Z][A-Z0-9_]*=", *word, G_REGEX_RAW, 0) ||
+            g_file_test(*word, G_FILE_TEST_EXISTS)) {
+            *kept++ = *word;
+            continue;
+        }
+        g_auto(GStrv) pair = g_strsplit(*word, "=", 2);
+        g_setenv(pair[0], pair[1], TRUE);
+        g_free(*word);
+    }
+    *kept = NULL;
+}
+
 bool targets_plan(Cli *cli, Catalog *catalog, const Targets *targets, Plan *plan, Result **source,
                   GError **error)
 {
@@ -85,9 +134,9 @@ bool targets_plan(Cli *cli, Catalog *catalog, const Targets *targets, Plan *plan
         .plan = plan,
         .profiles = profiles,
     };
-    const ResultPlanning for_result = {catalog, &cli->progress, targets->backend_chosen};
     bool planned = true;
 
+    name_unsupported_variables(cli);
     for (; *names && planned; names++)
         planned = add_target(&planning, *names, error);
     *source = planning.source;
@@ -98,8 +147,12 @@ bool targets_plan(Cli *cli, Catalog *catalog, const Targets *targets, Plan *plan
                          "--option is for profiles and suites; a result's cases run as they are");
     if (targets->options && !choices_check(planning.choices.options, profiles, error))
         return false;
+    check_preset(&planning, "PRESET_OPTIONS");
+    check_preset(&planning, "PRESET_OPTIONS_VALUES");
     if (!*source)
         return true;
+    const ResultPlanning for_result = {catalog, &cli->progress, targets->backend_chosen,
+                                       cli_db(cli, RESULTDB_READ, NULL)};
     if (!plan_add_result(plan, *source, &for_result, error))
         return false;
     plan_add_counterparts(plan, *source, catalog);

@@ -12,6 +12,10 @@ typedef struct {
     Endpoint *server;    /* where to look for an id; NULL: as the settings say */
 } Targets;
 
+/* As in PTS an operand NAME=value sets a variable; it leaves the array. Not one of our own, which
+ * may have been read already. */
+void targets_take_variables(char **operands);
+
 /* `*source` becomes the RESULTs among the targets, merged, or NULL. Free it even on failure. */
 bool targets_plan(Cli *cli, Catalog *catalog, const Targets *targets, Plan *plan, Result **source,
                   GError **error);

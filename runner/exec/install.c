@@ -8,6 +8,7 @@
 
 #include "runner/core/keys.h"
 #include "runner/exec/install_private.h"
+#include "runner/profile/validate.h"
 #include "runner/util/file.h"
 #include "runner/util/json.h"
 #include "runner/util/text.h"
@@ -180,15 +181,27 @@ static Installation *install(const Profile *profile, const InstallSpec *spec, bo
     return g_steal_pointer(&installation);
 }
 
-Installation *install_profile(const Profile *profile, const InstallSpec *spec, GError **error)
+/* What it asks for and does not get, though it may well run without. */
+static void name_omissions(const Profile *profile, const Progress *progress)
 {
     const ResultsDefinition *results = profile_results(profile);
+    g_autoptr(Faults) unset = faults_new();
 
+    if (results && results_definition_omitted(results))
+        progress_note(progress, "%s also asks for %s, which runner does not support", profile->id,
+                      results_definition_omitted(results));
+    if (profile->needs.network)
+        progress_note(progress, "%s needs a network, which runner does not check for", profile->id);
+    validate_variables(profile, unset);
+    for (unsigned i = 0; i < unset->len; i++)
+        progress_note(progress, "%s: %s", profile->id, ((const Fault *)unset->pdata[i])->message);
+}
+
+Installation *install_profile(const Profile *profile, const InstallSpec *spec, GError **error)
+{
     if (refuse(profile_obstacle(profile, spec->environment->backend), error))
         return NULL;
-    if (results && results_definition_omitted(results))
-        progress_note(spec->progress, "%s also asks for %s, which runner does not support",
-                      profile->id, results_definition_omitted(results));
+    name_omissions(profile, spec->progress);
     g_autoptr(Installation) installation = install(profile, spec, false, error);
     if (!installation || !install_check_space(installation->folder, profile->needs.run_mb, error))
         return NULL;

@@ -17,7 +17,6 @@
 
 enum {
     TAIL_LINES = 20,
-    TAIL_BYTES = 4000,
     SUPPORT_CHECK_TIMEOUT_S = 60,
 };
 
@@ -97,29 +96,17 @@ bool install_check_space(const char *folder, double needed_mb, GError **error)
                      text_rounded(needed_mb).text, folder, text_rounded(free_mb).text);
 }
 
-static const char *tail_of(const char *text)
-{
-    const char *end = text + strlen(text), *start = end;
-
-    for (int lines = 0; start > text && end - start < TAIL_BYTES; start--)
-        if (start[-1] == '\n' && ++lines == TAIL_LINES)
-            break;
-    return start;
-}
-
 bool install_fail(const char *folder, const char *cause, GError **error)
 {
     g_autofree char *path = g_build_filename(folder, "install.log", NULL);
     g_autoptr(GMappedFile) log = g_mapped_file_new(path, FALSE, NULL);
-    size_t size = log ? g_mapped_file_get_length(log) : 0, shown = MIN(size, TAIL_BYTES);
-    g_autofree char *end =
-        shown ? g_utf8_make_valid(g_mapped_file_get_contents(log) + size - shown, (gssize)shown)
-              : g_strdup("");
+    g_autofree char *tail =
+        log ? text_tail(g_mapped_file_get_contents(log), g_mapped_file_get_length(log), TAIL_LINES)
+            : NULL;
 
-    if (!*g_strchomp(end))
+    if (text_is_empty(tail))
         return error_set(error, RUNNER_ERROR_FAILED, "%s", cause);
-    return error_set(error, RUNNER_ERROR_FAILED, "%s\n%s\nThe whole log is %s", cause, tail_of(end),
-                     path);
+    return error_set(error, RUNNER_ERROR_FAILED, "%s\n%s\nThe whole log is %s", cause, tail, path);
 }
 
 static void show_status(GPid group G_GNUC_UNUSED, void *data)

@@ -68,6 +68,9 @@ static void settle(Interpretation *said, const char *no_number)
         text_assign(&said->reason, worst->reason);
     if (!any_score)
         give_up(said, worst ? worst->status : STATUS_FAILED, worst ? worst->reason : no_number);
+    if (said->status == STATUS_OK && worst && worst->status == STATUS_FAILED)
+        said->reason =
+            g_strconcat(worst->description, *worst->description ? ": " : "", worst->reason, NULL);
     for (unsigned i = 0; i < said->observations->len && said->status != STATUS_OK; i++)
         observation_give_up(g_ptr_array_index(said->observations, i), said->status, said->reason);
 }

@@ -4,8 +4,8 @@
 #include "runner/exec/trial.h"
 
 typedef struct {
-    Status status; /* of the whole trial; if not ok, no observation is */
-    char *reason;
+    Status status;           /* of the whole trial; if not ok, no observation is */
+    char *reason;            /* why not; with the status ok, why one of its cases failed, or NULL */
     GPtrArray *observations; /* Observation; may be empty if the status is not ok */
 } Interpretation;
 

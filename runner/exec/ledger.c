@@ -1,10 +1,13 @@
 #include "runner/exec/ledger.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "runner/core/keys.h"
 #include "runner/core/telemetry.h"
 #include "runner/util/text.h"
+
+#define DETAIL_FIRST_TRIAL "first_trial"
 
 static void ledger_free(Ledger *ledger)
 {
@@ -31,21 +34,23 @@ static void count_trial(Ledger *ledger, const Trial *trial)
     ledger->ended |= trial->status != STATUS_OK;
 }
 
-static char *name_of(const char *profile, const char *arguments, const char *description)
+/* An entry belongs to the job whose trial first gave it something. Where that was no sample, but a
+ * verdict, a line graph or a failure, its details say which trial it was. */
+static unsigned first_trial(const Entry *entry)
 {
-    return g_strjoin("\n", text_or(profile, ""), text_or(arguments, ""), text_or(description, ""),
-                     NULL);
+    double noted = facts_number(&entry->details, DETAIL_FIRST_TRIAL);
+
+    if (entry->sample_trials && entry->sample_trials->len > 0)
+        return g_array_index(entry->sample_trials, unsigned, 0);
+    return noted >= 1 && noted <= G_MAXINT ? (unsigned)noted : 0;
 }
 
-/* An entry belongs to the job whose trial gave its first sample. */
 static void find_entries(const Result *result, Run *run, Ledger **ledger_by_trial)
 {
     for (unsigned i = 0; i < result->cases->len; i++) {
         Case *c = result_case_at(result, i);
         const Entry *entry = case_find_entry(c, run);
-        unsigned first = entry && entry->sample_trials && entry->sample_trials->len > 0
-                             ? g_array_index(entry->sample_trials, unsigned, 0)
-                             : 0;
+        unsigned first = entry ? first_trial(entry) : 0;
         if (first <= run->trials->len && ledger_by_trial[first])
             enter(ledger_by_trial[first], c);
     }
@@ -54,7 +59,7 @@ static void find_entries(const Result *result, Run *run, Ledger **ledger_by_tria
 GPtrArray *ledgers_new(const Plan *plan, Result *result, Run *run)
 {
     GPtrArray *ledgers = g_ptr_array_new_with_free_func((GDestroyNotify)ledger_free);
-    g_autoptr(GHashTable) by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autofree Ledger **by_trial = g_new0(Ledger *, run->trials->len + 1);
 
     for (unsigned i = 0; i < plan->jobs->len; i++) {
@@ -62,13 +67,13 @@ GPtrArray *ledgers_new(const Plan *plan, Result *result, Run *run)
         Ledger *ledger = g_new(Ledger, 1);
         *ledger = (Ledger){.job = job, .result = result, .run = run, .cases = g_ptr_array_new()};
         g_ptr_array_add(ledgers, ledger);
-        g_hash_table_insert(by_name, name_of(job->profile_id, job->arguments, job->description),
+        g_hash_table_insert(by_key, job_key(job->profile_id, job->arguments, job->description),
                             ledger);
     }
     for (unsigned i = 0; i < run->trials->len; i++) {
         const Trial *trial = run_trial_at(run, i);
-        g_autofree char *name = name_of(trial->profile, trial->arguments, trial->description);
-        by_trial[i + 1] = g_hash_table_lookup(by_name, name);
+        g_autofree char *key = job_key(trial->profile, trial->arguments, trial->description);
+        by_trial[i + 1] = g_hash_table_lookup(by_key, key);
         if (by_trial[i + 1])
             count_trial(by_trial[i + 1], trial);
     }
@@ -99,6 +104,21 @@ static Case *add_own_case(const Ledger *ledger, const CaseSpec *spec, const Fact
     return c;
 }
 
+/* A result may name its profile without a version, as PTS does a local one's. */
+static Case *find_original(const Ledger *ledger, CaseSpec spec)
+{
+    const GPtrArray *keys = ledger->job->originals;
+    const Case *first = ledger->job->role == JOB_OWN ? first_original(ledger) : NULL;
+
+    if (!first)
+        return NULL;
+    spec.profile = first->profile;
+    g_autofree char *key = case_key(&spec);
+    return g_ptr_array_find_with_equal_func((GPtrArray *)keys, key, g_str_equal, NULL)
+               ? result_find_case(ledger->result, key)
+               : NULL;
+}
+
 static Case *case_for(const Ledger *ledger, const TrialSetup *setup, const TrialOutput *output,
                       const Observation *observation)
 {
@@ -119,7 +139,8 @@ static Case *case_for(const Ledger *ledger, const TrialSetup *setup, const Trial
 
     if (ledger->job->role == JOB_SAME_WORK && !observation->secondary && first_original(ledger))
         return first_original(ledger);
-    return add_own_case(ledger, &spec, &observation->traits);
+    Case *original = find_original(ledger, spec);
+    return original ? original : add_own_case(ledger, &spec, &observation->traits);
 }
 
 static void keep_extreme(Facts *details, const Facts *before, const char *key,
@@ -162,7 +183,7 @@ static void add_sample(const Case *c, Entry *entry, const Observation *observati
     double ceiling = observation->value * (case_direction(c) < 0 ? share : 1 / share);
 
     if (observation->text) {
-        if (g_strcmp0(entry->text, "FAIL") != 0) /* one failure fails a pass/fail case */
+        if (!strstr(text_or(entry->text, ""), "FAIL")) /* a later pass undoes no failure */
             text_assign(&entry->text, observation->text);
         return;
     }
@@ -207,24 +228,46 @@ static Case *observe(Ledger *ledger, const TrialSetup *setup, const TrialOutput 
         add_sample(c, entry, observation, trial, quantifier_of(ledger->job->profile, output));
     else
         take_score(entry, observation->status, observation->reason);
+    if (!first_trial(entry))
+        facts_set_number(&entry->details, DETAIL_FIRST_TRIAL, trial->sequence);
     return c;
 }
 
+/* Fails the cases that earlier trials gave, and this one did not. */
+static void note_missing(const Ledger *ledger, GHashTable *given, Trial *trial)
+{
+    for (unsigned i = 0; i < ledger->cases->len; i++) {
+        const Case *c = g_ptr_array_index(ledger->cases, i);
+        if (g_hash_table_contains(given, c) || entry_at(ledger, i)->status != STATUS_OK)
+            continue;
+        g_autofree char *reason =
+            g_strdup_printf("trial %u gave no number for it", trial->sequence);
+        take_score(entry_at(ledger, i), STATUS_FAILED, reason);
+        if (!trial->error)
+            trial->error =
+                g_strdup_printf("it gave no number for '%s' (%s)", c->description, c->scale);
+    }
+}
+
 static void observe_all(Ledger *ledger, const TrialSetup *setup, const TrialOutput *output,
-                        const GPtrArray *observations, const Trial *trial)
+                        const GPtrArray *observations, Trial *trial)
 {
     g_autofree Case **cases = g_new(Case *, observations->len);
+    g_autoptr(GHashTable) given = g_hash_table_new(NULL, NULL);
     const Case *primary = NULL;
 
     for (unsigned i = 0; i < observations->len; i++) {
         const Observation *observation = g_ptr_array_index(observations, i);
         cases[i] = observe(ledger, setup, output, observation, trial);
+        g_hash_table_add(given, cases[i]);
         if (!primary && !observation->secondary)
             primary = cases[i];
     }
     for (unsigned i = 0; primary && i < observations->len; i++)
         if (((Observation *)g_ptr_array_index(observations, i))->secondary && cases[i] != primary)
             text_assign(&cases[i]->parent, primary->key);
+    if (trial->status == STATUS_OK)
+        note_missing(ledger, given, trial);
 }
 
 void ledger_add_trial(Ledger *ledger, const TrialSetup *setup, const TrialOutput *output,
@@ -283,6 +326,15 @@ void ledger_give_up(Ledger *ledger, Status status, const char *reason)
     ledger->ended = true;
 }
 
+unsigned ledger_count_failed(const Ledger *ledger)
+{
+    unsigned count = 0;
+
+    for (unsigned i = 0; i < ledger->cases->len; i++)
+        count += entry_at(ledger, i)->status == STATUS_FAILED;
+    return count;
+}
+
 static bool entry_is_noisy(const Entry *entry)
 {
     Moments moments = stats_moments((const double *)entry->samples->data, entry->samples->len);
@@ -299,7 +351,7 @@ bool ledger_is_noisy(const Ledger *ledger)
     return false;
 }
 
-static void close_entry(Entry *entry, unsigned counted, bool cut_short)
+static void close_entry(const Case *c, Entry *entry, unsigned counted, bool cut_short)
 {
     const GArray *samples = entry->samples;
     double drift = stats_drift_percent((const double *)samples->data, samples->len);
@@ -307,6 +359,13 @@ static void close_entry(Entry *entry, unsigned counted, bool cut_short)
     if (!entry->text && samples->len < counted) {
         g_autofree char *reason = g_strdup_printf("%u of its %u trials gave no number for it",
                                                   counted - samples->len, counted);
+        take_score(entry, STATUS_FAILED, reason);
+    }
+    /* Programs print -1 for an error. Only one that checked its answer can vouch for such a score.
+     */
+    if (entry_value(entry) <= 0 && entry->verified != VERIFIED_YES && !c->parent) {
+        g_autofree char *reason = g_strdup_printf("its score, %s, is not above zero",
+                                                  text_exact(entry_value(entry)).text);
         take_score(entry, STATUS_FAILED, reason);
     }
     if (entry->status != STATUS_OK)
@@ -317,6 +376,36 @@ static void close_entry(Entry *entry, unsigned counted, bool cut_short)
     if (drift != 0) {
         entry->warnings |= warning_bit(WARNING_DRIFT);
         facts_setf(&entry->details, DETAIL_DRIFT_PERCENT, "%.2f", drift);
+    }
+}
+
+static bool has_score(const Case *c)
+{
+    for (unsigned i = 0; i < c->entries->len; i++)
+        if (case_entry_at(c, i)->status == STATUS_OK)
+            return true;
+    return false;
+}
+
+static const char *describe_mismatch(const Case *original, const Case *own)
+{
+    if (!g_str_equal(original->app_version, own->app_version))
+        return "the profile here has another AppVersion, whose scores are cases of their own";
+    return "the profile here reports no case with this description and scale";
+}
+
+/* The cases that a result asked for, and that the job ran without giving. */
+static void skip_unanswered(Ledger *ledger)
+{
+    const GPtrArray *keys = ledger->job->originals;
+
+    for (unsigned i = 0; i < keys->len && ledger->job->role == JOB_OWN; i++) {
+        Case *c = result_find_case(ledger->result, g_ptr_array_index(keys, i));
+        if (!c || ledger->cases->len == 0 || case_find_entry(c, ledger->run) || !has_score(c))
+            continue;
+        take_score(enter(ledger, c), STATUS_SKIPPED,
+                   ledger->ended ? "its trials ended without a number for it"
+                                 : describe_mismatch(c, g_ptr_array_index(ledger->cases, 0)));
     }
 }
 
@@ -335,5 +424,6 @@ void ledger_close(Ledger *ledger, unsigned counted, bool cut_short)
             ledger_give_up(ledger, STATUS_FAILED, reason);
     }
     for (unsigned i = 0; i < ledger->cases->len; i++)
-        close_entry(entry_at(ledger, i), counted, cut_short);
+        close_entry(g_ptr_array_index(ledger->cases, i), entry_at(ledger, i), counted, cut_short);
+    skip_unanswered(ledger);
 }

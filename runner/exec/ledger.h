@@ -23,6 +23,9 @@ void ledger_add_trial(Ledger *ledger, const TrialSetup *setup, const TrialOutput
 /* Takes the score from all of its entries, making one if it has none yet. */
 void ledger_give_up(Ledger *ledger, Status status, const char *reason);
 
+/* How many of its entries have failed. */
+unsigned ledger_count_failed(const Ledger *ledger);
+
 /* Whether a case that is not secondary needs more trials. */
 bool ledger_is_noisy(const Ledger *ledger);
 

@@ -22,8 +22,7 @@ typedef struct {
     Schedule schedule;
     Monitor *monitor;
     GPtrArray *shared_outputs; /* AllowCacheShare: the profile's TrialOutputs, by trial */
-    gint64 began_us;
-    double earlier_s; /* the run's duration before it was resumed */
+    gint64 began_us;           /* as if the run had never been interrupted */
     /* For the progress bar. */
     char *activity;
     double ends_s, drawn_s;
@@ -77,7 +76,7 @@ static bool commit(Loop *loop, const Ledger *ledger, const Trial *trial, GError 
 {
     const Measuring *at = loop->at;
 
-    at->run->duration_s = loop->earlier_s + elapsed_s(loop);
+    at->run->duration_s = elapsed_s(loop);
     return resultdb_record(at->session->db, at->result, at->run, trial, ledger->cases, NULL, error);
 }
 
@@ -86,27 +85,24 @@ static void tell_no_score(const Loop *loop, const Job *job, Status status, const
     g_autofree char *name = job_name(job);
 
     progress_note(loop->progress, "%s %s: %s",
-                  status == STATUS_SKIPPED ? "Skipped" : "No score for", name, reason);
+                  status == STATUS_SKIPPED ? "Skipped"
+                  : status == STATUS_OK    ? "No score for a case of"
+                                           : "No score for",
+                  name, reason);
 }
 
 static void tell_tail(const Loop *loop, const GString *log)
 {
-    const size_t most_bytes = 2000;
-    size_t start = log->len > most_bytes ? log->len - most_bytes : 0;
-    g_autofree char *end = g_utf8_make_valid(log->str + start, (gssize)(log->len - start));
-    g_auto(GStrv) lines = text_split(end, "\r\n");
-    unsigned count = g_strv_length(lines);
+    g_autofree char *tail = text_tail(log->str, log->len, TAIL_LINES);
+    g_auto(GStrv) lines = text_split(tail, "\r\n");
 
-    for (unsigned i = count > TAIL_LINES ? count - TAIL_LINES : 0; i < count; i++)
-        progress_note(loop->progress, "  | %s", lines[i]);
+    for (char **line = lines; *line; line++)
+        progress_note(loop->progress, "  | %s", *line);
 }
 
 static bool any_failed(const Interpretation *said)
 {
-    for (unsigned i = 0; i < said->observations->len; i++)
-        if (((Observation *)g_ptr_array_index(said->observations, i))->status == STATUS_FAILED)
-            return true;
-    return said->status == STATUS_FAILED || said->status == STATUS_TIMEOUT;
+    return said->reason && said->status != STATUS_SKIPPED;
 }
 
 /* `trial` is the run's newest. If the run cannot go on it stays uncommitted. */
@@ -119,13 +115,16 @@ static bool record(Loop *loop, Ledger *ledger, const TrialSetup *setup, const Tr
     /* A lost GPU is not the test's fault: the trial is repeated by `resume`. */
     if (any_failed(said) && !system_check_gpu(at->session->system, at->gpu, error))
         return false;
-    trial->start_s = fmax(0, loop->earlier_s + elapsed_s(loop) - output->wall_s);
+    trial->start_s = fmax(0, elapsed_s(loop) - output->wall_s);
     trial->log = gzip_compress(log->str, log->len);
+    unsigned failed_before = ledger_count_failed(ledger);
     ledger_add_trial(ledger, setup, output, said, trial,
                      schedule_ignores_next(&loop->schedule, ledger));
-    if (said->status != STATUS_OK)
-        tell_no_score(loop, ledger->job, said->status, said->reason);
-    if (said->status != STATUS_OK && said->status != STATUS_SKIPPED)
+    /* The other cases of a job go on, so one that fails in every trial is told of once. */
+    bool is_news = said->status != STATUS_OK || ledger_count_failed(ledger) > failed_before;
+    if (is_news)
+        tell_no_score(loop, ledger->job, said->status, trial->error);
+    if (is_news && said->status != STATUS_SKIPPED)
         tell_tail(loop, log);
     bool committed = commit(loop, ledger, trial, error);
     g_clear_pointer(&trial->log, g_bytes_unref);
@@ -221,6 +220,17 @@ static bool run_group(Loop *loop, const Profile *profile, const GPtrArray *group
     return true;
 }
 
+/* It only tidies up what the combinations shared, so it cannot cost a score. */
+static bool end_cache_share(Loop *loop, const Profile *profile, const GPtrArray *group,
+                            GError **error)
+{
+    if (!profile->allow_cache_share)
+        return true;
+    const TrialSetup setup = prepare(loop, g_ptr_array_index(group, group->len - 1));
+    g_autoptr(TrialOutput) output = trial_run_hook(&setup, "post-cache-share", error);
+    return output;
+}
+
 static bool close_group(Loop *loop, const GPtrArray *group, GError **error)
 {
     ResultDb *db = loop->at->session->db;
@@ -258,7 +268,8 @@ static bool measure_profile(Loop *loop, const Profile *profile, GError **error)
     if (profile->pre_run_message)
         progress_note(loop->progress, "%s", profile->pre_run_message);
     g_ptr_array_set_size(loop->shared_outputs, 0);
-    if (!run_group(loop, profile, group, error) || !close_group(loop, group, error))
+    if (!run_group(loop, profile, group, error) || !close_group(loop, group, error) ||
+        !end_cache_share(loop, profile, group, error))
         return false;
     if (profile->post_run_message)
         progress_note(loop->progress, "%s", profile->post_run_message);
@@ -294,14 +305,16 @@ bool measure_plan(const Measuring *measuring, GError **error)
         .schedule = {.policy = &measuring->plan->policy, .ledgers = ledgers},
         .monitor = monitor,
         .shared_outputs = shared,
-        .began_us = g_get_monotonic_time(),
-        .earlier_s = fmax(0, measuring->run->duration_s),
+        .began_us =
+            g_get_monotonic_time() - (gint64)(fmax(0, measuring->run->duration_s) * G_USEC_PER_SEC),
     };
     bool going = record_verdicts(&loop, error);
 
     for (unsigned i = 0; i < profiles->len && going; i++)
         going = measure_profile(&loop, g_ptr_array_index(profiles, i), error);
     progress_status(loop.progress, NULL, 0, 0);
+    if (going && measuring->plan->closing_message)
+        progress_note(loop.progress, "%s", measuring->plan->closing_message);
     g_free(loop.activity);
     return going;
 }

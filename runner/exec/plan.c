@@ -21,7 +21,7 @@ Plan *plan_new(const char *backend, const TrialPolicy *policy)
         .jobs = g_ptr_array_new_with_free_func((GDestroyNotify)job_free),
         .policy = *policy,
         .backend = g_strdup(backend),
-        .job_by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .job_by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     };
     return plan;
 }
@@ -31,17 +31,23 @@ void plan_free(Plan *plan)
     if (!plan)
         return;
     g_ptr_array_unref(plan->jobs);
-    g_hash_table_unref(plan->job_by_name);
+    g_hash_table_unref(plan->job_by_key);
     g_free(plan->backend);
+    g_free(plan->closing_message);
     g_free(plan);
+}
+
+char *job_key(const char *profile_id, const char *arguments, const char *description)
+{
+    return g_strjoin("\n", text_or(profile_id, ""), text_or(arguments, ""),
+                     text_or(description, ""), NULL);
 }
 
 Job *plan_add_job(Plan *plan, const Profile *profile, const char *profile_id, const char *arguments,
                   const char *description)
 {
-    g_autofree char *name =
-        g_strjoin("\n", profile_id, text_or(arguments, ""), text_or(description, ""), NULL);
-    Job *job = g_hash_table_lookup(plan->job_by_name, name);
+    g_autofree char *key = job_key(profile_id, arguments, description);
+    Job *job = g_hash_table_lookup(plan->job_by_key, key);
 
     if (job)
         return job;
@@ -51,7 +57,7 @@ Job *plan_add_job(Plan *plan, const Profile *profile, const char *profile_id, co
     text_assign(&job->arguments, text_or(arguments, ""));
     text_assign(&job->description, text_or(description, ""));
     g_ptr_array_add(plan->jobs, job);
-    g_hash_table_insert(plan->job_by_name, g_steal_pointer(&name), job);
+    g_hash_table_insert(plan->job_by_key, g_steal_pointer(&key), job);
     return job;
 }
 
@@ -133,6 +139,11 @@ static bool add_suite_item(Plan *plan, const SuiteItem *item, const Choices *cho
 
 bool plan_add_suite(Plan *plan, const Suite *suite, const Choices *choices, GError **error)
 {
+    if (suite->post_run_message) {
+        g_autofree char *earlier = g_steal_pointer(&plan->closing_message);
+        plan->closing_message =
+            g_strconcat(text_or(earlier, ""), earlier ? "\n" : "", suite->post_run_message, NULL);
+    }
     for (unsigned i = 0; i < suite->items->len; i++)
         if (!add_suite_item(plan, g_ptr_array_index(suite->items, i), choices, error))
             return false;

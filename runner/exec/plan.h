@@ -34,7 +34,8 @@ typedef struct {
     GPtrArray *jobs; /* Job */
     TrialPolicy policy;
     char *backend;
-    GHashTable *job_by_name; /* private */
+    char *closing_message;  /* its suites' PostRunMessages; may be NULL */
+    GHashTable *job_by_key; /* private */
 } Plan;
 
 Plan *plan_new(const char *backend, const TrialPolicy *policy);
@@ -46,7 +47,9 @@ Job *plan_add_job(Plan *plan, const Profile *profile, const char *profile_id, co
                   const char *description);
 /* The first verdict stands. */
 void job_give_up(Job *job, Status verdict, const char *reason);
-/* "nbody: Variant: aos". Free it. */
+/* What tells a plan's jobs apart, and finds the job of a stored trial. Free it. */
+char *job_key(const char *profile_id, const char *arguments, const char *description);
+/* "nbody (Variant: aos)". Free it. */
 char *job_name(const Job *job);
 
 /* `choices` holds the user's; the plan supplies the back end and a suite its selection. */
@@ -59,6 +62,9 @@ GPtrArray *plan_profiles(const Plan *plan);
 char *plan_to_text(const Plan *plan);
 /* RUNNER_ERROR_NOT_FOUND if a profile is gone, or has another version now. */
 Plan *plan_from_text(const char *text, Catalog *catalog, GError **error);
+/* Loads the profiles that it names by their folder, if they are still there, so that the catalog
+ * finds them for a result. Only for a plan of this home's own. */
+void plan_text_load_folders(const char *text, Catalog *catalog);
 
 static inline Job *plan_job_at(const Plan *plan, unsigned index)
 {

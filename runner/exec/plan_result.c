@@ -57,21 +57,24 @@ static bool must_move(const Plan *plan, const Profile *profile, const Combinatio
            (backend_chosen || g_str_equal(plan->backend, "cpu"));
 }
 
-/* A parser appends " - " and its own words to the options' description. Where the local options
- * give another one (a suite may name its own), it is what the group's descriptions share. */
+static bool extends_description(const char *description, const char *stem)
+{
+    return g_str_has_prefix(description, stem) &&
+           (!description[strlen(stem)] || g_str_has_prefix(description + strlen(stem), " - "));
+}
+
+/* A parser appends " - " and its own words to the options' description, or replaces it. Where the
+ * local options give another one (a suite may name its own), it is what the group's share. */
 static char *shared_description(const CaseGroup *group, const Combination *combination)
 {
-    const Case *first = g_ptr_array_index(group, 0);
-    char *shared = g_strdup(first->description);
-
-    if (combination && g_str_has_prefix(shared, combination->description)) {
-        size_t length = strlen(combination->description);
-        if (!shared[length] || g_str_has_prefix(shared + length, " - "))
-            shared[length] = '\0';
-    }
+    for (unsigned i = 0; combination && i < group->len; i++)
+        if (extends_description(((Case *)g_ptr_array_index(group, i))->description,
+                                combination->description))
+            return g_strdup(combination->description);
+    char *shared = g_strdup(((Case *)g_ptr_array_index(group, 0))->description);
     for (unsigned i = 1; i < group->len; i++) {
         const Case *c = g_ptr_array_index(group, i);
-        while (!g_str_has_prefix(c->description, shared)) {
+        while (*shared && !extends_description(c->description, shared)) {
             char *last = g_strrstr(shared, " - ");
             *(last ? last : shared) = '\0';
         }
@@ -159,10 +162,24 @@ static const Profile *find_profile(const char *id, GHashTable *reasons,
         return NULL;
     const Profile *profile = catalog_find_for_result(planning->catalog, id, &cause);
     g_hash_table_insert(reasons, (char *)id, profile ? NULL : g_strdup(cause->message));
+    if (profile && !tried && profile->origin == ORIGIN_FOLDER)
+        progress_note(planning->progress, "Using the folder %s for %s.", profile->folder, id);
     if (profile && !tried && !g_str_equal(profile->id, id))
-        progress_note(planning->progress, "Using %s for %s: only the patch version differs.",
-                      profile->id, id);
+        progress_note(planning->progress, "Using %s for %s: %s.", profile->id, id,
+                      g_str_has_prefix(profile->id, id) ? "the result gives no full version"
+                                                        : "only the patch version differs");
     return profile;
+}
+
+/* The newest run's come first. */
+static void recall_folders(const Result *result, const ResultPlanning *planning)
+{
+    for (unsigned i = result->runs->len; planning->db && i > 0; i--) {
+        g_autofree char *text =
+            resultdb_load_plan(planning->db, result_run_at(result, i - 1)->uuid, NULL);
+        if (text)
+            plan_text_load_folders(text, planning->catalog);
+    }
 }
 
 bool plan_add_result(Plan *plan, const Result *result, const ResultPlanning *planning,
@@ -179,6 +196,7 @@ bool plan_add_result(Plan *plan, const Result *result, const ResultPlanning *pla
         return error_set(error, RUNNER_ERROR_LIMIT,
                          "the result has more than the limit of %d option combinations",
                          LIMIT_COMBINATIONS);
+    recall_folders(result, planning);
     for (unsigned i = 0; i < groups->len && !interrupt_requested(); i++) {
         const CaseGroup *group = g_ptr_array_index(groups, i);
         const char *id = ((Case *)g_ptr_array_index(group, 0))->profile;

@@ -2,6 +2,7 @@
  * profile's own options can produce them, or the user consents. */
 #pragma once
 
+#include "resultdb/resultdb.h"
 #include "runner/exec/plan.h"
 #include "runner/util/progress.h"
 
@@ -9,6 +10,7 @@ typedef struct {
     Catalog *catalog;
     const Progress *progress;
     bool backend_chosen; /* by the user, so that CPU cases move to CUDA too */
+    ResultDb *db;        /* knows the folders that its own runs' profiles were in; may be NULL */
 } ResultPlanning;
 
 /* A case that cannot run gets a job with the reason. */

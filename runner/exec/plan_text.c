@@ -19,10 +19,11 @@ static json_t *job_to_json(const Job *job)
 
     for (unsigned i = 0; i < job->originals->len; i++)
         json_array_append_new(originals, json_string(g_ptr_array_index(job->originals, i)));
-    return json_pack("{ss ss* ss ss so ss ss ss*}", "profile", job->profile_id, "folder", folder,
-                     "arguments", job->arguments, "description", job->description, "originals",
-                     originals, "role", role_names[job->role], "verdict", status_name(job->verdict),
-                     "reason", job->reason);
+    return json_pack("{ss sb ss* ss ss so ss ss ss*}", "profile", job->profile_id, "found",
+                     job->profile != NULL, "folder", folder, "arguments", job->arguments,
+                     "description", job->description, "originals", originals, "role",
+                     role_names[job->role], "verdict", status_name(job->verdict), "reason",
+                     job->reason);
 }
 
 char *plan_to_text(const Plan *plan)
@@ -32,8 +33,9 @@ char *plan_to_text(const Plan *plan)
     for (unsigned i = 0; i < plan->jobs->len; i++)
         json_array_append_new(jobs, job_to_json(plan_job_at(plan, i)));
     g_autoptr(json_t) document = json_pack(
-        "{ss si sf sf so}", "backend", plan->backend, "runs", plan->policy.runs, "timeout_s",
-        plan->policy.timeout_s, "time_budget_s", plan->policy.time_budget_s, "jobs", jobs);
+        "{ss ss* si sf sf so}", "backend", plan->backend, "closing_message", plan->closing_message,
+        "runs", plan->policy.runs, "timeout_s", plan->policy.timeout_s, "time_budget_s",
+        plan->policy.time_budget_s, "jobs", jobs);
     return g_string_free(json_to_text(document, false), FALSE);
 }
 
@@ -69,10 +71,10 @@ static bool read_job(Plan *plan, json_t *object, Catalog *catalog, GError **erro
     for (size_t i = 0; i < json_array_size(originals); i++)
         g_ptr_array_add(job->originals,
                         g_strdup(text_or(json_string_value(json_array_get(originals, i)), "")));
-    /* A job that gives no score needs its profile only for a title, and must not fetch it. */
     if (job->verdict == STATUS_OK)
         return (job->profile = reload_profile(catalog, id, folder, error));
-    if (job->originals->len == 0 && job->verdict == STATUS_SKIPPED)
+    /* One that gives no score needs its profile only to name its case, and must not fetch it. */
+    if (json_is_true(json_object_get(object, "found")))
         job->profile = reload_profile(catalog, id, folder, NULL);
     return true;
 }
@@ -91,8 +93,22 @@ Plan *plan_from_text(const char *text, Catalog *catalog, GError **error)
         return NULL;
     }
     g_autoptr(Plan) plan = plan_new(backend, &policy);
+    text_assign(&plan->closing_message, json_get_text(document, "closing_message"));
     for (size_t i = 0; i < json_array_size(jobs); i++)
         if (!read_job(plan, json_array_get(jobs, i), catalog, error))
             return NULL;
     return g_steal_pointer(&plan);
+}
+
+void plan_text_load_folders(const char *text, Catalog *catalog)
+{
+    g_autoptr(json_t) document = json_loads(text, 0, NULL);
+    const json_t *jobs = json_object_get(document, "jobs");
+
+    for (size_t i = 0; i < json_array_size(jobs); i++) {
+        const json_t *job = json_array_get(jobs, i);
+        const char *id = json_get_text(job, "profile"), *folder = json_get_text(job, "folder");
+        if (id && folder)
+            reload_profile(catalog, id, folder, NULL);
+    }
 }

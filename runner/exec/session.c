@@ -77,7 +77,7 @@ static bool refuse_change(const char *what, const char *then, const char *now, G
 {
     return error_set(error, RUNNER_ERROR_UNFIT,
                      "the %s has changed since the run began (%s, now %s), and one run never mixes "
-                     "two systems; start a new one with 'runner benchmark'",
+                     "two systems; undo that, or start a new run with 'runner benchmark'",
                      what, text_or(then, "none"), text_or(now, "none"));
 }
 
@@ -321,6 +321,18 @@ bool session_finish_run(const Session *session, Result *result, Run *run, GError
     return finished;
 }
 
+/* A failed build, for one, leaves no trial to look at. */
+static bool has_failed_trial(const GPtrArray *runs)
+{
+    for (unsigned r = 0; r < runs->len; r++) {
+        const Run *run = g_ptr_array_index(runs, r);
+        for (unsigned i = 0; i < run->trials->len; i++)
+            if (run_trial_at(run, i)->error && run_trial_at(run, i)->status != STATUS_SKIPPED)
+                return true;
+    }
+    return false;
+}
+
 bool session_check_runs(const Result *result, const GPtrArray *runs, GError **error)
 {
     unsigned counts[STATUS_SKIPPED + 1] = {0};
@@ -335,8 +347,10 @@ bool session_check_runs(const Result *result, const GPtrArray *runs, GError **er
     unsigned failed = counts[STATUS_FAILED] + counts[STATUS_TIMEOUT];
     if (failed > 0)
         return error_set(error, RUNNER_ERROR_FAILED,
-                         "%u of %u cases gave no score; see 'runner log %s --failed'", failed,
-                         failed + counts[STATUS_OK], result->id);
+                         has_failed_trial(runs)
+                             ? "%u of %u cases gave no score; see 'runner log %s --failed'"
+                             : "%u of %u cases gave no score; see 'runner show %s'",
+                         failed, failed + counts[STATUS_OK], result->id);
     return counts[STATUS_OK] > 0 || runs->len == 0 ||
            error_set(error, RUNNER_ERROR_FAILED, "nothing was measured: every case was skipped");
 }

@@ -1,5 +1,6 @@
 #include "runner/exec/trial.h"
 
+#include <string.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
@@ -83,7 +84,7 @@ static void take_file(TrialOutput *output, GBytes **bytes, const char *path, siz
     }
 }
 
-static void read_overrides(TrialOutput *output, const char *folder)
+static void read_overrides(Facts *overrides, const char *folder)
 {
     static const char *const names[] = {"pts-results-scale",      "pts-results-proportion",
                                         "pts-results-quantifier", "pts-test-version",
@@ -92,7 +93,22 @@ static void read_overrides(TrialOutput *output, const char *folder)
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         g_autofree char *path = g_build_filename(folder, names[i], NULL);
         g_autofree char *text = file_read_trimmed(path);
-        facts_set(&output->overrides, names[i], text);
+        facts_set(overrides, names[i], text);
+    }
+}
+
+/* What a trial wrote holds for it alone, or another combination would take its scale. What the
+ * build or a hook wrote is `standing`, and stays. */
+static void take_overrides(Facts *overrides, const Facts *standing, const char *folder)
+{
+    read_overrides(overrides, folder);
+    for (unsigned i = 0; i < overrides->count; i++) {
+        const char *name = facts_key_at(overrides, i), *earlier = facts_get(standing, name);
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        if (!earlier)
+            unlink(path);
+        else if (!facts_is(overrides, name, earlier))
+            file_write(path, earlier, strlen(earlier), NULL);
     }
 }
 
@@ -148,7 +164,9 @@ TrialOutput *trial_run(const TrialSetup *setup, GError **error)
     g_auto(GStrv) variables = g_strdupv(installation->variables);
     g_autoptr(TrialOutput) output = trial_output_new();
     g_auto(ChildResult) child = {0};
+    g_auto(Facts) standing = {0};
 
+    read_overrides(&standing, installation->folder);
     variables = g_environ_setenv(variables, "LOG_FILE", log_path, TRUE);
     variables = g_environ_setenv(variables, "RUNNER_REPORT", report_path, TRUE);
     if (setup->peer)
@@ -168,7 +186,7 @@ TrialOutput *trial_run(const TrialSetup *setup, GError **error)
     take_status_file(output, "it", status_path);
     take_file(output, &output->log, log_path, LIMIT_LOG_BYTES);
     take_file(output, &output->report, report_path, LIMIT_DEFINITION_BYTES);
-    read_overrides(output, installation->folder);
+    take_overrides(&output->overrides, &standing, installation->folder);
     return has_room ? g_steal_pointer(&output) : NULL;
 }
 

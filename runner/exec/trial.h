@@ -35,7 +35,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TrialOutput, trial_output_free)
 /* NULL only for what ends the whole run: Ctrl-C, or a full disk. */
 TrialOutput *trial_run(const TrialSetup *setup, GError **error);
 
-/* The "pre", "interim" or "post" scripts, up to the first that fails. NULL as above. */
+/* The scripts of a hook such as "pre", up to the first that fails. NULL as above. */
 TrialOutput *trial_run_hook(const TrialSetup *setup, const char *name, GError **error);
 
 /* The log and the output as they are stored: the middle of a long one is left out. Free it. */

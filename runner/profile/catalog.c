@@ -12,6 +12,7 @@ Catalog *catalog_new(const Settings *settings)
 
     catalog->settings = settings;
     catalog->retired = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    catalog->by_path = g_ptr_array_new_with_free_func((GDestroyNotify)location_free);
     catalog->loading = g_ptr_array_new();
     catalog->loaded[KIND_PROFILE] =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)profile_free);
@@ -29,6 +30,7 @@ void catalog_free(Catalog *catalog)
         g_hash_table_unref(catalog->loaded[kind]);
     }
     g_ptr_array_unref(catalog->retired);
+    g_ptr_array_unref(catalog->by_path);
     g_ptr_array_unref(catalog->loading);
     g_free(catalog);
 }
@@ -137,6 +139,8 @@ static const void *load(Catalog *catalog, const Location *location, GError **err
     end_loading(catalog);
     if (loaded)
         g_hash_table_insert(catalog->loaded[location->kind], g_strdup(location->folder), loaded);
+    if (loaded && location->kind == KIND_PROFILE && location->origin == ORIGIN_FOLDER)
+        g_ptr_array_add(catalog->by_path, location_copy(location));
     return loaded;
 }
 
@@ -169,7 +173,9 @@ Profile *catalog_read_profile(Catalog *catalog, const Location *location, Faults
 
 const Profile *catalog_find_for_result(Catalog *catalog, const char *id, GError **error)
 {
-    return load(catalog, locate_profile(catalog, id, true, error), error);
+    const Location *named = locations_find(catalog->by_path, id, true);
+
+    return load(catalog, named ? named : locate_profile(catalog, id, true, error), error);
 }
 
 const Suite *catalog_find_suite(Catalog *catalog, const char *target, GError **error)

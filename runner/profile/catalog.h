@@ -51,7 +51,7 @@ bool catalog_find(Catalog *catalog, const char *target, const Profile **profile,
                   const Suite **suite, GError **error);
 
 /* A profile that a result names. `id` is never taken for a path, and only the patch version may
- * differ: compare the ids to tell the user. */
+ * differ: compare the ids to tell the user. One that was loaded by its folder comes first. */
 const Profile *catalog_find_for_result(Catalog *catalog, const char *id, GError **error);
 
 /* The Profiles or Suites at their newest versions, sorted by id; free with g_ptr_array_unref.

@@ -309,6 +309,27 @@ static bool check_key(const char *key, const GPtrArray *profiles, GError **error
                      text_or(all, "none"), suggestion);
 }
 
+bool preset_check(const char *preset, const GPtrArray *profiles, GError **error)
+{
+    g_auto(GStrv) settings = text_split(preset, ";");
+    g_autoptr(GPtrArray) named = g_ptr_array_new();
+
+    for (char **setting = settings; *setting; setting++) {
+        g_autofree char *name = g_strndup(*setting, strcspn(*setting, "="));
+        const char *key = NULL;
+        g_ptr_array_set_size(named, 0);
+        for (unsigned i = 0; i < profiles->len; i++) {
+            const char *own_key = preset_option_key(profiles->pdata[i], name);
+            if (own_key)
+                g_ptr_array_add(named, profiles->pdata[i]);
+            key = own_key ? own_key : key;
+        }
+        if (key && !check_key(key, named, error))
+            return false;
+    }
+    return true;
+}
+
 bool choices_check(const char *const *options, const GPtrArray *profiles, GError **error)
 {
     for (; options && *options; options++) {

@@ -33,12 +33,10 @@ GPtrArray *combinations_expand(const Profile *profile, const Choices *choices, G
 /* Checks that each of the user's `options` is "KEY=V" with a key that one of the Profiles has. */
 bool choices_check(const char *const *options, const GPtrArray *profiles, GError **error);
 
+/* The same for those keys of a preset that name one of the Profiles. */
+bool preset_check(const char *preset, const GPtrArray *profiles, GError **error);
+
 /* The combination that gives these option arguments, or NULL if the profile's own options cannot
  * produce them. A value outside a menu counts only if it is one plain word, so what this accepts
  * is safe to hand to a shell. */
 Combination *combination_match(const Profile *profile, const char *arguments);
-
-/* The same, moved to `backend`; NULL also if the menu lacks that back end. A profile with no such
- * option gives the combination as it is. */
-Combination *combination_on_backend(const Profile *profile, const char *arguments,
-                                    const char *backend);

@@ -79,19 +79,7 @@ static bool match_from(Match *match, unsigned index, const char *at)
     return false;
 }
 
-static bool move_to_backend(Match *match, const char *backend)
-{
-    const ProfileOption *option = profile_backend_option(match->profile);
-    const MenuEntry *entry = option ? option_find_entry(option, backend) : NULL;
-
-    for (unsigned i = 0; entry && i < match->profile->options->len; i++)
-        if (profile_option_at(match->profile, i) == option)
-            match->picks[i] = pick_of_entry(entry);
-    return !option || entry;
-}
-
-Combination *combination_on_backend(const Profile *profile, const char *arguments,
-                                    const char *backend)
+Combination *combination_match(const Profile *profile, const char *arguments)
 {
     g_autoptr(GStringChunk) typed = g_string_chunk_new(64);
     g_autoptr(GHashTable) dead_ends = g_hash_table_new(NULL, NULL);
@@ -99,12 +87,5 @@ Combination *combination_on_backend(const Profile *profile, const char *argument
     Match match = {
         .profile = profile, .arguments = trimmed, .typed = typed, .dead_ends = dead_ends};
 
-    if (!match_from(&match, 0, trimmed) || (backend && !move_to_backend(&match, backend)))
-        return NULL;
-    return combination_of_picks(profile, match.picks);
-}
-
-Combination *combination_match(const Profile *profile, const char *arguments)
-{
-    return combination_on_backend(profile, arguments, NULL);
+    return match_from(&match, 0, trimmed) ? combination_of_picks(profile, match.picks) : NULL;
 }

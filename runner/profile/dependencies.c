@@ -10,7 +10,7 @@ typedef struct {
     const char *name;
     const char
         *signs; /* programs, headers or libraries: all of them, with | between alternatives */
-    const char *packages;
+    const char *packages; /* NULL if they no longer have one */
 } Dependency;
 
 static const Dependency dependencies[] = {
@@ -88,7 +88,7 @@ static const Dependency dependencies[] = {
     {"python-numpy", "/usr/lib*/python3*/*-packages/numpy|f2py", "python3-numpy"},
     {"python-scipy", "/usr/lib*/python3*/*-packages/scipy", "python3-scipy"},
     {"python-sklearn", "/usr/lib*/python3*/*-packages/sklearn", "python3-sklearn"},
-    {"qt4-development", "qmake-qt4", "libqt4-dev"},
+    {"qt4-development", "qmake-qt4", NULL},
     {"qt5-development", "qmake|qmake-qt5", "qtbase5-dev"},
     {"ruby", "ruby", "ruby"},
     {"rust", "cargo rustc", "cargo rustc"},
@@ -181,7 +181,7 @@ static void note_missing(GString *names, GString *packages, const char *name,
                          const Dependency *dependency)
 {
     g_string_append_printf(names, "%s%s", names->len > 0 ? ", " : "", name);
-    if (dependency)
+    if (dependency && dependency->packages)
         g_string_append_printf(packages, " %s", dependency->packages);
 }
 

@@ -16,6 +16,17 @@ typedef struct {
 /* A bare name means the first of these that has it. */
 static const char *const repository_order[] = {"local", "pts", "system", "git", NULL};
 
+Location *location_copy(const Location *location)
+{
+    Location *copy = g_memdup2(location, sizeof *location);
+
+    copy->repository = g_strdup(location->repository);
+    copy->name = g_strdup(location->name);
+    copy->version = g_strdup(location->version);
+    copy->folder = g_strdup(location->folder);
+    return copy;
+}
+
 void location_free(Location *location)
 {
     if (!location)
@@ -190,12 +201,23 @@ GPtrArray *locations_list(const Settings *settings, Kind kind, bool own_only)
     return locations;
 }
 
+/* In a checkout or a copy of a PTS home a profile keeps its public name, so that its cases match
+ * those of published results. Borrowed from `parent`, the folder that holds it. */
+static const char *repository_of_folder(const char *parent)
+{
+    g_autofree char *grandparent = g_path_get_dirname(parent);
+
+    if (g_str_has_suffix(parent, "/pts") || g_str_has_suffix(grandparent, "/test-profiles"))
+        return strrchr(parent, '/') + 1;
+    return "local";
+}
+
 GPtrArray *locations_near(const char *folder, const char *name, Kind kind)
 {
     g_autofree char *parent = g_path_get_dirname(folder), *grandparent = g_path_get_dirname(parent);
     GPtrArray *locations = locations_new();
 
-    add_children(locations, parent, "local", ORIGIN_FOLDER, kind);
+    add_children(locations, parent, repository_of_folder(parent), ORIGIN_FOLDER, kind);
     for (const char *const *repository = repository_order; *repository; repository++) {
         g_autofree char *path = g_build_filename(grandparent, *repository, NULL);
         if (g_str_has_prefix(name, *repository) && name[strlen(*repository)] == '/')
@@ -222,7 +244,8 @@ Location *location_of_path(const Settings *settings, const char *path, Kind kind
         else if (strcmp(root->path, grandparent) == 0)
             location = location_new(folder, strrchr(parent, '/') + 1, root->origin, kind);
     }
-    location = location ? location : location_new(folder, "local", ORIGIN_FOLDER, kind);
+    if (!location)
+        location = location_new(folder, repository_of_folder(parent), ORIGIN_FOLDER, kind);
     if (confirm(location))
         return location;
     location_free(location);

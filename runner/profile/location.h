@@ -22,6 +22,7 @@ typedef struct {
     char *folder;
 } Location;
 
+Location *location_copy(const Location *location);
 void location_free(Location *location);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Location, location_free)
 

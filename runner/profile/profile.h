@@ -69,7 +69,7 @@ typedef struct {
     char **platforms, **architectures; /* empty: any */
     char **packages;                   /* ExternalDependencies */
     char **files;                      /* SystemDependencies */
-    bool root, root_to_install, display;
+    bool root, root_to_install, display, network;
     double install_mb, run_mb;
     double core_version_min, core_version_max; /* 0: no bound */
 } Needs;

@@ -214,6 +214,9 @@ static void read_needs(Profile *profile, Faults *faults)
     needs->root = element_flag(field(profile, ABOUT, "RequiresRoot"), false, faults);
     needs->root_to_install =
         element_flag(field(profile, ABOUT, "RequiresRootInstall"), false, faults);
+    needs->network = element_flag(field(profile, ABOUT, "RequiresNetwork"), false, faults) ||
+                     element_flag(field(profile, ABOUT, "RequiresInternet"), false, faults) ||
+                     element_flag(field(profile, ABOUT, "InstallRequiresInternet"), false, faults);
     needs->install_mb = amount_field(profile, ABOUT, "EnvironmentSize", faults);
     needs->run_mb = amount_field(profile, ABOUT, "EnvironmentTestingSize", faults);
     needs->core_version_min = amount_field(profile, ABOUT, "RequiresCoreVersionMin", faults);

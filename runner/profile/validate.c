@@ -137,6 +137,7 @@ static void check_profile(const Profile *profile, Faults *faults)
 
     check_information(&subject);
     check_scripts(&subject);
+    validate_variables(profile, faults);
     for (unsigned i = 0; i < profile->options->len; i++) {
         const ProfileOption *option = profile_option_at(profile, i);
         g_autofree char *on_cuda = profile_default_choice(profile, option, "cuda");

@@ -129,6 +129,14 @@ static void check_watched_files(Watch *watch)
             stop_group(watch, CHILD_FLOODED);
 }
 
+/* A wrapper script dies of SIGTERM at once, while the program that it started is still tidying up.
+ */
+static bool in_grace(const Watch *watch)
+{
+    return watch->stopped_at_s > 0 && watch->result->end != CHILD_FLOODED &&
+           elapsed_s(watch) <= watch->stopped_at_s + grace_s;
+}
+
 static gboolean on_tick(void *data)
 {
     Watch *watch = data;
@@ -139,8 +147,7 @@ static gboolean on_tick(void *data)
         stop_group(watch, CHILD_SIGNALLED);
     if (spec->timeout_s > 0 && elapsed_s(watch) > spec->timeout_s)
         stop_group(watch, CHILD_TIMED_OUT);
-    if (watch->stopped_at_s > 0 &&
-        (elapsed_s(watch) > watch->stopped_at_s + grace_s || watch->result->end == CHILD_FLOODED))
+    if (watch->stopped_at_s > 0 && !in_grace(watch))
         kill(-watch->group, SIGKILL);
     if (spec->on_tick)
         spec->on_tick(watch->group, spec->data);
@@ -175,7 +182,7 @@ static void wait_for_exit(Watch *watch, GPid pid)
     if (piped)
         attach(context, g_unix_fd_source_new(watch->output_fd, G_IO_IN | G_IO_HUP),
                G_SOURCE_FUNC(on_output), watch);
-    while (!watch->exited)
+    while (!watch->exited || in_grace(watch))
         g_main_context_iteration(context, TRUE);
     check_watched_files(watch);
     if (piped || watch->stopped_at_s > 0)

@@ -107,6 +107,18 @@ char **text_split(const char *text, const char *separators)
     return parts;
 }
 
+char *text_tail(const char *data, size_t size, unsigned lines)
+{
+    const size_t shown = MIN(size, 200 * (size_t)lines);
+    g_autofree char *end =
+        g_strchomp(g_utf8_make_valid(shown ? data + size - shown : "", (gssize)shown));
+    const char *start = end + strlen(end);
+
+    while (start > end && (start[-1] != '\n' || --lines > 0))
+        start--;
+    return g_strdup(start);
+}
+
 char *text_printable(const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);

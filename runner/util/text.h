@@ -29,6 +29,9 @@ void text_assign(char **field, const char *text);
 /* The trimmed, non-empty parts between any of `separators`. Accepts NULL. Free with g_strfreev. */
 char **text_split(const char *text, const char *separators);
 
+/* The last `lines` lines of any bytes, or less if they are very long, as UTF-8. Free it. */
+char *text_tail(const char *data, size_t size, unsigned lines);
+
 /* A copy in which nothing can steer a terminal: controls but newline and tab become U+FFFD. */
 char *text_printable(const char *text);
 /* Terminal columns taken by valid UTF-8. */

@@ -4,7 +4,8 @@ import json
 import pytest
 
 from support.fake_gpu import FakeGpus
-from support.scripted import calls, entries, report, scripted_profile
+from support.profile_folders import PARSER, option, write_profile
+from support.scripted import calls, entries, only_entry, report, scripted_profile
 
 
 def foreign(machine, profile, arguments="", description=""):
@@ -112,3 +113,74 @@ def test_a_shipped_kernel_that_goes_wrong_has_no_score(machine, fault):
     [bad] = entries(machine.json(*command, env={"RUNNER_FAULT": fault}, status=1)).values()
     assert good["verified"] and len(good["details"]["binary_sha256"]) == 64
     assert (bad["status"], bad["value"]) == ("failed", None) and not bad["verified"]
+
+
+def runs_by_case(result):
+    return [[entry["run"] for entry in case["entries"]] for case in result["cases"]]
+
+
+def test_a_result_of_this_home_finds_its_profiles_folder_again(machine):
+    folder = write_profile(machine.folder / "one" / "made")
+    machine.run("benchmark", folder, "--name", "base", "--label", "then")
+    machine.run("benchmark", write_profile(machine.folder / "other" / "made"))
+    done = machine.run("benchmark", "base", "--label", "now", "--json")
+    assert runs_by_case(json.loads(done.stdout)) == [["then", "now"]]
+    assert f"Using the folder {folder}" in done.stderr
+    machine.run("install", "base")
+
+
+def test_another_home_uses_a_folder_only_if_the_user_names_it(machine):
+    folder = write_profile(machine.folder / "made")
+    machine.run("benchmark", folder, "--name", "base", "--label", "then")
+    machine.run("export", "base", "--format", "json", "-o", "base.json")
+    elsewhere = {"RUNNER_HOME": str(machine.folder / "elsewhere")}
+    machine.run("benchmark", "base.json", env=elsewhere, status=1)
+    result = machine.json("benchmark", "base.json", folder, "--label", "now", env=elsewhere)
+    assert runs_by_case(result) == [["then", "now"]]
+
+
+@pytest.mark.parametrize("path, profile", [
+    ("pts/made-1.2.3", "pts/made-1.2.3"), ("test-profiles/system/made-1.2.3", "system/made-1.2.3"),
+    ("git/made", "local/made-1.0.0")])
+def test_a_folder_in_a_checkout_keeps_its_public_name(machine, path, profile):
+    plan = machine.json("benchmark", write_profile(machine.folder / path), "--dry-run")["plan"]
+    assert [job["profile"] for job in plan] == [profile]
+
+
+def test_a_profile_named_without_a_version_shares_the_case(machine):
+    scripted_profile(machine, "mine", "score 60")
+    result = machine.json("benchmark", foreign(machine, "local/mine"), "--label", "me")
+    assert runs_by_case(result) == [["them", "me"]]
+
+
+def test_a_reports_only_named_case_is_the_same_case_again(machine):
+    scripted_profile(machine, "named", report(case="latency", value=5))
+    machine.run("benchmark", "named", "--name", "base", "--label", "then")
+    assert runs_by_case(machine.json("benchmark", "base", "--label", "now")) == [["then", "now"]]
+
+
+def test_a_parser_that_replaces_the_description_does_not_hide_the_options(machine):
+    parsers = [PARSER | {"ArgumentsDescription": "Whole", "AppendToArgumentsDescription": "x"},
+               PARSER]
+    write_profile(machine.home / "profiles" / "made", parser=parsers,
+                  settings={"Option": option("size", "Small")})
+    machine.run("benchmark", "made", "--name", "base", "--label", "then")
+    result = machine.json("benchmark", "base", "--label", "now")
+    assert runs_by_case(result) == [["then", "now"]] * 2
+
+
+@pytest.mark.parametrize("change, reason", [({"AppVersion": "2"}, "AppVersion"),
+                                            ({"ResultScale": "ms"}, "scale")])
+def test_a_case_that_the_profile_here_does_not_give_says_so(machine, change, reason):
+    scripted_profile(machine, "mine", "score 60", **change)
+    found = entries(machine.json("benchmark", foreign(machine, "local/mine-1.0.0")))
+    assert (found["Theirs"]["status"], found["Mine"]["value"]) == ("skipped", 60)
+    assert reason in found["Theirs"]["error"]
+
+
+def test_a_run_added_to_an_existing_name_is_judged_against_the_given_result(machine):
+    scripted_profile(machine, "same", "score 30")
+    assert only_entry(machine.json("benchmark", "same", "--name", "log"))["value"] == 30
+    done = machine.run("benchmark", foreign(machine, "local/same-1.0.0"), "--name", "log",
+                       "--fail-on-regression", status=3)
+    assert "against 'them'" in done.stderr

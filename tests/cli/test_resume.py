@@ -6,15 +6,15 @@ import time
 import pytest
 
 from support.machine import wait_until
-from support.scripted import calls, entries, is_alive, scripted_profile
+from support.scripted import calls, entries, is_alive, only_entry, scripted_profile
 
 
-def start_stuck(machine, at_call, files=None):
+def start_stuck(machine, at_call, *arguments, files=None):
     """Starts a run whose trial `at_call` hangs. Returns the runner and that trial's process id."""
     pid = machine.folder / "pid"
     scripted_profile(machine, "long", f'if [ "$n" = {at_call} ]; then echo $$ > {pid};'
                      "exec sleep 600; fi; score $((1000 + n))", {"part": ["a", "b"]}, files=files)
-    process = machine.start("benchmark", "long", "--name", "mine")
+    process = machine.start("benchmark", "long", *arguments, "--name", "mine")
     wait_until(lambda: pid.exists() and pid.read_text().endswith("\n"))
     return process, int(pid.read_text())
 
@@ -57,7 +57,8 @@ def test_resume_refuses_a_profile_that_was_changed(machine):
 
 def test_a_run_that_is_going_on_cannot_be_resumed(machine):
     start_stuck(machine, 2)
-    assert "still going on" in machine.run("resume", "mine", status=2).stderr
+    said = machine.run("resume", "mine", status=2).stderr
+    assert "still going on" in said and "runner resume" not in said
 
 
 def test_a_second_runner_waits_for_the_device(machine):
@@ -100,3 +101,32 @@ def test_kills_at_random_points_lose_nothing_that_was_committed(machine):
     assert process.wait() == 0
     assert machine.query("SELECT n FROM scores") == [(150,), (150,)]
     assert machine.query("PRAGMA integrity_check") == [("ok",)]
+
+
+def test_a_failed_build_is_one_case_after_a_resume_too(machine):
+    scripted_profile(machine, "unbuilt", "", files={"install.sh": "exit 2"})
+    process, _ = start_stuck(machine, 1, "unbuilt")
+    process.kill()
+    process.wait()
+    cases = machine.json("resume", "mine", status=1)["cases"]
+    assert [case["title"] for case in cases] == ["Unbuilt", "Long", "Long"]
+
+
+def test_the_time_budget_spans_a_resume(machine):
+    process, _ = start_stuck(machine, 3, "--time-budget", 1000)
+    process.kill()
+    process.wait()
+    machine.query("UPDATE runs SET duration_s = 1000")
+    assert [entry["n"] for entry in entries(machine.json("resume", "mine")).values()] == [1, 1]
+
+
+def test_a_crash_after_a_resume_takes_an_earlier_verdict(machine):
+    parser = ("<ResultsParser><OutputTemplate>score: #_RESULT_#</OutputTemplate>"
+              "<ArgumentsDescription>Check</ArgumentsDescription></ResultsParser>")
+    scripted_profile(machine, "check", "case $n in 1) score PASS;; 2) sleep 600;; *) exit 1;; esac",
+                     parser=parser, DisplayFormat="PASS_FAIL")
+    process = machine.start("benchmark", "check", "--name", "mine")
+    wait_until(lambda: len(calls(machine, "check")) == 2)
+    process.kill()
+    process.wait()
+    assert only_entry(machine.json("resume", "mine", status=1))["status"] == "failed"

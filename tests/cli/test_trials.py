@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from support.machine import wait_until
+from support.profile_folders import document, write_files, write_profile
 from support.scripted import (PARSER, calls, entries, is_alive, only_entry, report,
                               scripted_profile)
 
@@ -20,6 +21,7 @@ def test_samples_and_their_statistics_are_stored(machine):
     assert entry["se"] == pytest.approx(0.57735, abs=1e-5)
     assert entry["ci95"] == pytest.approx([98.5159, 103.4841], abs=1e-4)
     assert machine.json("show", "first") == result
+    assert json.loads(machine.run("export", "first", "--format", "json").stdout) == result
     assert machine.query("SELECT name, label, n, mean, trimmed_n FROM scores") == [
         ("first", "mine", 3, 101, 3)]
     assert machine.query("SELECT value, trial FROM raw_samples") == [(100, 1), (101, 2), (102, 3)]
@@ -82,7 +84,7 @@ def test_a_failed_build_costs_only_its_own_cases(machine):
     scripted_profile(machine, "fine", "score 1")
     done = machine.run("benchmark", "unbuilt", "fine", "--json", status=1)
     assert [e["status"] for e in entries(json.loads(done.stdout)).values()] == ["failed", "ok"]
-    assert "no such header" in done.stderr
+    assert "no such header" in done.stderr and "runner log" not in done.stderr
 
 
 def test_the_time_limit_ends_the_whole_group(machine):
@@ -123,7 +125,8 @@ def test_trials_stop_once_the_error_is_small(machine):
     assert (entry["n"], entry["warnings"], entry["trimmed"]["mean"]) == (4, [], 100)
 
 
-@pytest.mark.parametrize("flags, env", [(["--runs", 4], {}), ([], {"FORCE_TIMES_TO_RUN": "4"})])
+@pytest.mark.parametrize("flags, env", [(["--runs", 4], {}), ([], {"FORCE_TIMES_TO_RUN": "4"}),
+                                        (["FORCE_TIMES_TO_RUN=4"], {})])
 def test_a_forced_count_is_exact(machine, flags, env):
     scripted_profile(machine, "noisy", NOISY)
     assert only_entry(machine.json("benchmark", "noisy", *flags, env=env))["n"] == 4
@@ -192,10 +195,11 @@ def test_combinations_can_share_their_trials(machine):
         "</ResultsParser>", f"<MatchToTestArguments>{word}</MatchToTestArguments></ResultsParser>")
         for word in ("copy", "triad"))
     scripted_profile(machine, "streams", r"printf 'copy: 1\ntriad: 2\n' > $LOG_FILE",
-                     {"type": ["copy", "triad"]}, parser, default={"AllowCacheShare": "TRUE"})
+                     {"type": ["copy", "triad"]}, parser, default={"AllowCacheShare": "TRUE"},
+                     files={"post-cache-share.sh": f"echo tidy >> {machine.folder}/streams.calls"})
     found = entries(machine.json("benchmark", "streams"))
     assert [entry["samples"] for entry in found.values()] == [[1, 1, 1], [2, 2, 2]]
-    assert len(calls(machine, "streams")) == 3
+    assert calls(machine, "streams") == ["copy", "triad", "copy", "tidy"]
 
 
 def test_one_line_files_override_the_profile(machine):
@@ -261,3 +265,74 @@ def test_a_terminal_gets_a_bar_with_the_time_left(machine, env, has_bar):
     os.close(ours)
     os.close(theirs)
     assert (b" s left  trial 2 of slow" in shown) == has_bar
+
+
+@pytest.mark.parametrize("script", ["score -1", report(value=0)])
+def test_an_unchecked_score_must_be_above_zero(machine, script):
+    scripted_profile(machine, "errno", script)
+    entry = only_entry(machine.json("benchmark", "errno", status=1))
+    assert entry["value"] is None and "not above zero" in entry["error"]
+
+
+def test_a_checked_or_secondary_figure_may_be_zero(machine):
+    scripted_profile(machine, "overlap", report(value=0, verified=True)
+                     + report(case="skew", value=-2, secondary=True))
+    assert [e["value"] for e in entries(machine.json("benchmark", "overlap")).values()] == [0, -2]
+
+
+def test_a_trials_one_line_file_does_not_reach_another_combination(machine):
+    scripted_profile(machine, "units", 'score 1; [ $1 = rate ] || echo ms > ~/pts-results-scale',
+                     {"what": ["rate", "delay"]}, files={"pre.sh": "echo 4.2 > pts-test-version"})
+    for _ in range(2):
+        cases = machine.json("benchmark", "units")["cases"]
+        assert [(c["scale"], c["app_version"]) for c in cases] == [("points", "4.2"), ("ms", "4.2")]
+
+
+@pytest.mark.parametrize("second, reason", [
+    (report(case="b", value=2, verified=False), "self-check"),
+    ('[ "$n" = 2 ] || ' + report(case="b", value=2), "no number"),
+])
+def test_a_case_that_fails_beside_others_is_told_once_with_its_log(machine, second, reason):
+    scripted_profile(machine, "pair", "echo the clue\n" + report(case="a", value=1) + second)
+    done = machine.run("benchmark", "pair", "--name", "mine", status=1)
+    assert done.stderr.count("the clue") == 1 and reason in done.stderr
+    assert "the clue" in machine.run("log", "mine", "--failed").stdout
+
+
+def test_the_time_limit_lets_a_wrapped_program_tidy_up(machine):
+    tidied = machine.folder / "tidied"
+    scripted_profile(machine, "wrapped", f"(trap 'sleep 0.05; : > {tidied}' TERM; sleep 600 & wait)"
+                     " > $LOG_FILE 2>&1\nscore 1")
+    machine.run("benchmark", "wrapped", "--timeout", 2, status=1)
+    assert tidied.exists()
+
+
+def test_a_later_pass_undoes_no_failure(machine):
+    scripted_profile(machine, "checks", '[ "$n" = 1 ] && score PASS,FAIL || score PASS,PASS',
+                     DisplayFormat="MULTI_PASS_FAIL")
+    assert only_entry(machine.json("benchmark", "checks", "--runs", 2))["text"] == "PASS,FAIL"
+
+
+@pytest.mark.parametrize("env, hint", [({"SKIP_TESTS": "x"}, "SKIP_TESTS has no effect"),
+                                       ({"PRESET_OPTIONS": "other.x=1;plain.sise=1"}, "'size'?")])
+def test_a_variable_of_pts_that_does_nothing_is_named(machine, env, hint):
+    scripted_profile(machine, "plain", "score 1", {"size": ["a", "b"]})
+    assert hint in machine.run("run", "plain", "--dry-run", env=env).stderr
+
+
+def test_what_a_profile_asks_for_in_vain_is_named(machine):
+    folder = write_profile(machine.folder / "needy", about={"RequiresInternet": "TRUE"},
+                           files={"pre.sh": "true\necho ${CPU_FAMILY} $CPU_FAMILY $PTS_DIRECTORY"})
+    said = machine.run("benchmark", folder).stderr
+    assert "network" in said and said.count("$CPU_FAMILY") == 1 and "PTS_DIR" not in said
+    assert "pre.sh:2" in machine.run("validate", folder).stdout
+    assert "CPU_FAMILY" not in machine.run("install", folder, env={"CPU_FAMILY": "zen"}).stderr
+
+
+def test_a_suites_messages_stand_around_its_run(machine):
+    write_profile(machine.folder / "made")
+    suite = write_files(machine.folder / "suite", {"suite-definition.xml": document(
+        SuiteInformation={"PreRunMessage": "Hello", "PostRunMessage": "Goodbye"},
+        Execute={"Test": "made"})})
+    said = machine.run("benchmark", suite).stderr
+    assert said.index("Hello") < said.index("Measuring") < said.index("Goodbye")

@@ -74,15 +74,15 @@ TEST(every_combination_of_the_shipped_profiles_matches_itself)
     }
 }
 
-TEST(moves_a_combination_to_another_back_end)
+TEST(matches_a_free_value_by_its_pattern)
 {
     const Profile *nbody = catalog_find_profile(((Fixture *)*state)->catalog, "runner/nbody", NULL);
-    g_autoptr(Combination) moved =
-        combination_on_backend(nbody, " --backend=cuda  --variant=aos --size=777", "cpu");
+    g_autoptr(Combination) found =
+        combination_match(nbody, " --backend=cpu  --variant=aos --size=777");
 
-    assert_string_equal(moved->arguments, "--backend=cpu --variant=aos --size=777");
-    assert_string_equal(moved->description, "Backend: CPU - Variant: aos - Bodies: 777");
-    assert_string_equal(facts_get(&moved->values, "size"), "777");
+    assert_string_equal(found->arguments, "--backend=cpu --variant=aos --size=777");
+    assert_string_equal(found->description, "Backend: CPU - Variant: aos - Bodies: 777");
+    assert_string_equal(facts_get(&found->values, "size"), "777");
     assert_false(is_producible(nbody, "--backend=cpu --variant=aos --size=077"));
     assert_false(is_producible(nbody, "--backend=cpu --variant=aos"));
     assert_false(is_producible(nbody, "--backend=cpu --variant=aos --size=4096 more"));
