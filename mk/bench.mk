@@ -4,6 +4,7 @@ BENCH ?= $(sort $(basename $(notdir $(wildcard bench/*.py bench/*.c))))
 
 .PHONY: bench
 bench: all $(patsubst %.c,$(BUILD)/%,$(wildcard $(BENCH:%=bench/%.c))) ## Measure the runner's own speed and memory; BENCH=NAME for one
+	@scripts/install-packages bench
 	@export RUNNER_BUILD=$(abspath $(BUILD)) PYTHONPATH=tests PYTHONDONTWRITEBYTECODE=1; missed=; \
 	for name in $(BENCH); do \
 	    echo "== $$name"; \
