@@ -161,17 +161,42 @@ static void read_node(const Campaign *campaign, Node *node, GHashTable *seen, Re
         node->state = NODE_FINISHED;
 }
 
+/* One batch is stored while the next is read. */
+typedef struct {
+    ResultDb *db;
+    Result *batch;
+    GThread *thread;
+    GError *error;
+} Storer;
+
+static void *store_batch(void *data)
+{
+    Storer *storer = data;
+
+    if (storer->batch->runs->len > 0 && !storer->error)
+        resultdb_store(storer->db, storer->batch, NULL, &storer->error);
+    g_clear_pointer(&storer->batch, result_free);
+    return NULL;
+}
+
 bool collect_files(Campaign *campaign, ResultDb *db, GHashTable *seen, GError **error)
 {
+    Storer storer = {.db = db};
+
     for (unsigned i = 0; i < campaign->nodes->len;) {
-        g_autoptr(Result) batch = result_new(campaign->result_id, campaign->job_name);
+        Result *batch = result_new(campaign->result_id, campaign->job_name);
         for (; i < campaign->nodes->len && batch->runs->len < RUNS_A_COMMIT; i++)
             if (campaign_node_at(campaign, i)->state != NODE_FINISHED)
                 read_node(campaign, campaign_node_at(campaign, i), seen, batch);
-        if (batch->runs->len > 0 && !resultdb_store(db, batch, NULL, error))
-            return false;
+        g_clear_pointer(&storer.thread, g_thread_join);
+        storer.batch = batch;
+        storer.thread = g_thread_new("store", store_batch, &storer);
     }
-    return true;
+    g_clear_pointer(&storer.thread, g_thread_join);
+    if (!storer.error)
+        return true;
+    g_propagate_error(error, storer.error);
+    return false;
 }
 
 GPtrArray *collect_runs(const Campaign *campaign, const Result *result)
