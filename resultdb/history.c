@@ -73,8 +73,10 @@ static GString *load_cases(Loader *loader)
             texts[i] = row_text(&rows);
         CaseSpec spec = {texts[0], texts[1], texts[2], texts[3],
                          texts[4], texts[5], texts[6], texts[7]};
-        g_hash_table_insert(keys, GSIZE_TO_POINTER(number),
-                            g_strdup(result_add_case(all, &spec)->key));
+        Case *c = result_add_case(all, &spec);
+        if (!*c->proportion) /* PTS leaves it empty where every run failed */
+            text_assign(&c->proportion, spec.proportion);
+        g_hash_table_insert(keys, GSIZE_TO_POINTER(number), g_strdup(c->key));
         g_array_append_val(numbers, number);
     }
     View view = {.only = loader->filter->only, .skip = loader->filter->skip};
@@ -97,7 +99,7 @@ static GString *load_cases(Loader *loader)
 static bool is_in_range(const HistoryFilter *filter, const char *driver)
 {
     return (!filter->oldest || driver_version_compare(driver, filter->oldest) >= 0) &&
-           (!filter->newest || driver_version_compare(driver, filter->newest) <= 0);
+           (!filter->newest || driver_version_is_up_to(driver, filter->newest));
 }
 
 #define CHOSEN_RUNS                                                                                \

@@ -209,6 +209,17 @@ Result *resultdb_load(ResultDb *db, const char *id_or_name, LoadDepth depth, GEr
     return resultdb_end(db, true, error) ? g_steal_pointer(&result) : NULL;
 }
 
+char *resultdb_find_result_of_run(ResultDb *db, const char *uuid)
+{
+    g_auto(Rows) rows = sql_query(db,
+                                  "SELECT id FROM runs JOIN result_runs ON run = runs.number"
+                                  " JOIN results ON results.number = result WHERE uuid = ?"
+                                  " ORDER BY result DESC LIMIT 1",
+                                  "t", uuid);
+
+    return rows_next(&rows) ? g_strdup(row_text(&rows)) : NULL;
+}
+
 static void load_cases_of_run(ResultDb *db, gint64 run, Result *result)
 {
     g_auto(Rows) rows = sql_query(db,

@@ -49,6 +49,9 @@ typedef enum {
 /* By id, or else the newest of that name. RUNNER_ERROR_NOT_FOUND suggests a close name. */
 Result *resultdb_load(ResultDb *db, const char *id_or_name, LoadDepth depth, GError **error);
 
+/* The id of the newest result that holds this run; NULL if there is none. Free it. */
+char *resultdb_find_result_of_run(ResultDb *db, const char *uuid);
+
 /* One run with all its entries, as a result without an id. */
 Result *resultdb_load_run(ResultDb *db, const char *uuid, LoadDepth depth, GError **error);
 

@@ -170,7 +170,7 @@ static void draw_runs(GString *out, const Chart *chart, unsigned level)
         const Measurement *run = series_measurement_at(series, range->first + k);
         const char *left_out = verdict_is_spike(chart->verdict, range->first + k)
                                    ? "a lone spike"
-                                   : run->run->left_out;
+                                   : measurement_left_out(run);
         g_autofree char *tip =
             g_strdup_printf("%s: %s %s\n%s %s%s%s", level_name(range),
                             run->failed ? "failed" : text_rounded(run->value).text,

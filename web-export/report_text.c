@@ -103,9 +103,12 @@ static void write_runs(GString *out, const Comparison *comparison)
     for (unsigned i = 0; i < comparison->run_count; i++) {
         const Standing *standing = &comparison->standings[i];
         g_autofree char *system = wording_system(standing->run), *tally = wording_tally(standing);
+        g_autofree char *excluded =
+            standing->run->excluded ? g_strdup_printf(" (excluded: %s)", standing->run->excluded)
+                                    : NULL;
 
-        markdown_cell(out, "%s%s", standing->run->label,
-                      standing->run->partial ? " (partial)" : "");
+        markdown_cell(out, "%s%s%s", standing->run->label,
+                      standing->run->partial ? " (partial)" : "", text_or(excluded, ""));
         markdown_cell(out, "%s", system);
         markdown_cell(out, "%.10s", text_or(standing->run->time, ""));
         if (is_compared) {

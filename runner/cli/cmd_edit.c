@@ -181,6 +181,17 @@ static bool edit_result(Result *result, const Edits *edits, GError **error)
     return true;
 }
 
+/* Histories name a run by its UUID alone, and an exclusion holds in every result that has it. */
+static Result *find_edited(ResultDb *db, const char *name, Edits *edits, GError **error)
+{
+    bool may_be_run = !edits->run && (edits->exclude || edits->include);
+    g_autofree char *id = may_be_run ? resultdb_find_result_of_run(db, name) : NULL;
+
+    if (id)
+        edits->run = g_strdup(name);
+    return resolve_stored(db, text_or(id, name), error);
+}
+
 static bool run_edit(Cli *cli, GError **error)
 {
     g_auto(Edits) edits = {0};
@@ -209,7 +220,7 @@ static bool run_edit(Cli *cli, GError **error)
         return false;
     /* One transaction, or what another runner added meanwhile would count as dropped. */
     resultdb_begin(db, RESULTDB_WRITE);
-    g_autoptr(Result) result = resolve_stored(db, names[0], error);
+    g_autoptr(Result) result = find_edited(db, names[0], &edits, error);
     bool edited =
         result && edit_result(result, &edits, error) && resultdb_update(db, result, error);
     if (!resultdb_end(db, edited, error) || !edited)

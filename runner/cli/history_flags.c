@@ -15,9 +15,7 @@ static bool read_percent(const Cli *cli, const char *flag, const char *key, cons
         typed ? g_strdup(typed) : settings_get(cli->settings, NULL, NULL, "regress", key);
     g_autofree char *in_file = g_strdup_printf("%s: %s", cli->settings->config_path, key);
 
-    if (text && g_str_has_suffix(g_strstrip(text), "%"))
-        *strrchr(text, '%') = '\0';
-    return cli_number(typed ? flag : in_file, text, least, most, value, error);
+    return cli_percent(typed ? flag : in_file, text, least, most, value, error);
 }
 
 bool rule_flags_read(const Cli *cli, const RuleFlags *flags, RegressOptions *options,
@@ -87,7 +85,9 @@ static bool check_versions(const HistoryFlags *flags, bool pair, GError **error)
             return error_set(error, RUNNER_ERROR_INPUT,
                              "%s is '%s'; use a driver version such as 580.65.06",
                              i ? "--to" : "--from", versions[i]);
-    if (flags->from && flags->to && driver_version_compare(flags->from, flags->to) >= !pair)
+    if (flags->from && flags->to &&
+        (pair ? driver_version_compare(flags->from, flags->to) >= 0
+              : !driver_version_is_up_to(flags->from, flags->to)))
         return error_set(error, RUNNER_ERROR_INPUT, "--from %s must be older than --to %s",
                          flags->from, flags->to);
     return true;

@@ -99,6 +99,32 @@ static void print_standings(const Listing *listing)
     }
 }
 
+/* Each reason once, with how many scores it holds for. */
+static void print_doubts(const Comparison *comparison)
+{
+    g_autoptr(GPtrArray) reasons = g_ptr_array_new();
+    g_autoptr(GArray) counts = g_array_new(FALSE, TRUE, sizeof(unsigned));
+
+    for (unsigned r = 0; r < comparison->row_count; r++) {
+        const Row *row = &comparison->rows[r];
+        for (unsigned i = 0; row->role == ROLE_SCORE && i < row->measures->len; i++) {
+            const char *doubt = row_measure_at(row, i)->doubt;
+            unsigned index = reasons->len;
+            if (!doubt)
+                continue;
+            if (!g_ptr_array_find_with_equal_func(reasons, doubt, g_str_equal, &index))
+                g_ptr_array_add(reasons, (char *)doubt);
+            g_array_index(g_array_set_size(counts, reasons->len), unsigned, index)++;
+        }
+    }
+    for (unsigned i = 0; i < reasons->len; i++) {
+        g_autofree char *line =
+            g_strdup_printf("%u inconclusive: %s.", g_array_index(counts, unsigned, i),
+                            (const char *)g_ptr_array_index(reasons, i));
+        print_wrapped(STYLE_DIM, "", line);
+    }
+}
+
 static void print_lacking(const Comparison *comparison)
 {
     unsigned count = 0;
@@ -201,6 +227,7 @@ void print_comparison(const Comparison *comparison, bool normalized)
                  "\n± is the standard error, [ ] the change's 95%% interval. "
                  "Minimum effect: %g%%.\n",
                  comparison->min_effect_percent);
+    print_doubts(comparison);
     if (comparison->run_count > 3)
         print_standings(&listing);
     print_conclusions(conclusions_of_scores(comparison), "");

@@ -59,10 +59,8 @@ bool view_flags_read(ViewFlags *flags, GError **error)
         .layout = layout,
     };
     flags->min_effect_percent = DEFAULT_MIN_EFFECT_PERCENT;
-    if (flags->min_effect && g_str_has_suffix(g_strstrip(flags->min_effect), "%"))
-        *strrchr(flags->min_effect, '%') = '\0';
-    return cli_number("--min-effect", flags->min_effect, 0, 1000, &flags->min_effect_percent,
-                      error);
+    return cli_percent("--min-effect", flags->min_effect, 0, 1000, &flags->min_effect_percent,
+                       error);
 }
 
 void view_flags_clear(ViewFlags *flags)

@@ -1,13 +1,11 @@
 /* What else changed where a score did. */
 #include <math.h>
 
+#include "runner/core/clock.h"
 #include "runner/core/judge.h"
 
-/* A boosting clock wanders less than this between runs. */
-static const double clock_tolerance = 0.015;
 static const Warning telling_warnings[] = {WARNING_THROTTLED, WARNING_GPU_SHARED,
-                                           WARNING_CLOCK_SKEW, WARNING_ABOVE_PEAK,
-                                           WARNING_IMPLAUSIBLE};
+                                           WARNING_CLOCK_SKEW, WARNING_ABOVE_PEAK};
 
 static void note_change(Finding *finding, const char *name, const char *before, const char *after)
 {
@@ -116,7 +114,7 @@ static void compare_telemetry(const Evidence *evidence, Finding *finding)
     Telemetry before = gather_telemetry(evidence, false), after = gather_telemetry(evidence, true);
 
     if (before.clock_mhz > 0 && after.clock_mhz > 0 &&
-        fabs(after.clock_mhz / before.clock_mhz - 1) > clock_tolerance)
+        clock_has_moved(after.clock_mhz / before.clock_mhz))
         note_change(finding, "clocks", text_rounded(round(before.clock_mhz)).text,
                     text_rounded(round(after.clock_mhz)).text);
     for (size_t i = 0; i < G_N_ELEMENTS(telling_warnings); i++) {

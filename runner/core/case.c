@@ -9,6 +9,10 @@ enum {
     FEW_ENTRIES = 16
 };
 
+enum {
+    MOST_APPENDED_PARTS = 3 /* that a parser adds to a description, each after " - " */
+};
+
 static void entry_free(Entry *entry)
 {
     g_free(entry->text);
@@ -48,6 +52,34 @@ char *case_key(const CaseSpec *spec)
         g_string_append(g_string_append_c(joined, ','), field);
     }
     return g_compute_checksum_for_string(G_CHECKSUM_SHA1, joined->str, (gssize)joined->len);
+}
+
+static char *key_with_description(const Case *c, const char *description)
+{
+    CaseSpec spec = case_spec(c);
+
+    spec.description = description;
+    spec.scale = NULL;
+    return case_key(&spec);
+}
+
+char *case_key_unscaled(const Case *c)
+{
+    return key_with_description(c, c->description);
+}
+
+char **case_failure_keys(const Case *c)
+{
+    char **keys = g_new0(char *, MOST_APPENDED_PARTS + 2);
+    g_autofree char *description = g_strdup(c->description);
+
+    keys[0] = case_key_unscaled(c);
+    for (unsigned i = 1; i <= MOST_APPENDED_PARTS && *description; i++) {
+        char *last_part = g_strrstr(description, " - ");
+        *(last_part ? last_part : description) = '\0';
+        keys[i] = key_with_description(c, description);
+    }
+    return keys;
 }
 
 Case *case_new(const CaseSpec *spec, char *key)
@@ -176,6 +208,11 @@ void entry_assign(Entry *entry, const Entry *source)
     facts_update(&entry->details, &source->details);
     facts_clear(&entry->imported);
     facts_update(&entry->imported, &source->imported);
+}
+
+bool entry_text_says_fail(const char *text)
+{
+    return text && strcasestr(text, "FAIL");
 }
 
 double entry_value(const Entry *entry)

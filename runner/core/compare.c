@@ -1,15 +1,11 @@
 #include "runner/core/compare.h"
 
 #include <math.h>
-#include <string.h>
 
+#include "runner/core/clock.h"
 #include "runner/core/compare_rows.h"
 #include "runner/core/keys.h"
 #include "runner/util/text.h"
-
-/* A clock explains a change if it moved this much, and leaves no more than a quarter of it. */
-static const double least_clock_change = 0.02;
-static const double unexplained_share = 0.25;
 
 const char *outcome_name(Outcome outcome)
 {
@@ -37,7 +33,7 @@ bool measure_failed(const Measure *measure)
 
     if (entry->status != STATUS_OK)
         return entry->status != STATUS_SKIPPED;
-    return entry->text && strcasestr(entry->text, "FAIL");
+    return entry_text_says_fail(entry->text);
 }
 
 bool row_can_normalize(const Row *row)
@@ -64,12 +60,12 @@ static void look_for_clock(const Measure *baseline, Measure *measure)
 {
     static const char *const clocks[][2] = {{DETAIL_SM_CLOCK_MHZ, "SM clock"},
                                             {DETAIL_MEMORY_CLOCK_MHZ, "memory clock"}};
-    double left = unexplained_share * fabs(log(measure->speed));
+    double left = INFINITY;
 
     for (size_t i = 0; i < G_N_ELEMENTS(clocks); i++) {
         double ratio = facts_number(&measure->entry->details, clocks[i][0]) /
                        facts_number(&baseline->entry->details, clocks[i][0]);
-        if (fabs(ratio - 1) >= least_clock_change && fabs(log(measure->speed / ratio)) <= left) {
+        if (clock_explains(ratio, measure->speed) && fabs(log(measure->speed / ratio)) <= left) {
             left = fabs(log(measure->speed / ratio));
             measure->clock = clocks[i][1];
             measure->clock_percent = 100 * (ratio - 1);
@@ -98,9 +94,9 @@ static void judge_number(const Row *row, Measure *measure, double min_effect)
     const Change *change = &measure->change;
     int gain =
         case_direction(row->c) * (measure->score.value > row->baseline->score.value ? 1 : -1);
-    /* From a baseline of zero, any change is large. The margin forgives rounding. */
+    /* From a baseline of zero, any change is large. */
     bool is_called =
-        change->p < SIGNIFICANCE_LEVEL && !(fabs(change->percent) < min_effect * (1 - 1e-12));
+        change->p < SIGNIFICANCE_LEVEL && !(fabs(change->percent) < min_effect * MIN_EFFECT_MARGIN);
 
     measure->outcome = OUTCOME_INCONCLUSIVE;
     if (is_implausible(row->baseline) || is_implausible(measure))

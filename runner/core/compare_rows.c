@@ -66,33 +66,29 @@ static bool shares_a_run(const Builder *builder, const Row *row, const Case *c)
     return false;
 }
 
-static bool has_only_failures(const Case *c)
-{
-    for (unsigned i = 0; i < c->entries->len; i++)
-        if (case_entry_at(c, i)->status == STATUS_OK)
-            return false;
-    return true;
-}
-
 static double joining_factor(const Row *row, const Case *c)
 {
-    /* PTS leaves the scale empty where a test failed. */
-    if ((!*c->scale && has_only_failures(c)) || (!*row->c->scale && has_only_failures(row->c)))
-        return 1;
     if (case_direction(c) != case_direction(row->c) || !case_is_numeric(c) ||
         !case_is_numeric(row->c))
         return NAN;
     return units_factor(c->scale, row->c->scale);
 }
 
+/* Whether it is all that a test left which died, or was skipped, before it named a scale. */
+static bool is_nameless(const Case *c)
+{
+    for (unsigned i = 0; i < c->entries->len; i++)
+        if (case_entry_at(c, i)->status == STATUS_OK)
+            return false;
+    return !*c->scale;
+}
+
 static void add_case(Builder *builder, const Case *c)
 {
     Comparison *comparison = builder->comparison;
-    CaseSpec spec = case_spec(c);
-
-    spec.scale = NULL;
-    char *name = case_key(&spec);
-    Row *namesake = g_hash_table_lookup(builder->row_by_name, name), *row = namesake;
+    g_autofree char *name = case_key_unscaled(c);
+    Row *namesake = is_nameless(c) ? NULL : g_hash_table_lookup(builder->row_by_name, name);
+    Row *row = namesake;
     bool is_apart = namesake && !shares_a_run(builder, namesake, c);
     double factor = is_apart ? joining_factor(namesake, c) : NAN;
 
@@ -102,10 +98,9 @@ static void add_case(Builder *builder, const Case *c)
         row->c = c;
         row->other_scale = is_apart ? namesake->c->scale : NULL;
         row->measures = g_array_sized_new(FALSE, FALSE, sizeof(Measure), c->entries->len);
-    } else if (!*row->c->scale) {
-        row->c = c;
     }
-    g_hash_table_insert(builder->row_by_name, name, namesake ? namesake : row);
+    if (!namesake && !is_nameless(c))
+        g_hash_table_insert(builder->row_by_name, g_steal_pointer(&name), row);
     for (unsigned i = 0; i < c->entries->len; i++) {
         const Entry *entry = case_entry_at(c, i);
         Measure measure =
@@ -114,6 +109,55 @@ static void add_case(Builder *builder, const Case *c)
         row->is_implausible |= warnings_have(entry->warnings, WARNING_IMPLAUSIBLE);
     }
     g_array_sort(row->measures, by_run);
+}
+
+static bool has_no_score(const Row *row)
+{
+    for (unsigned i = 0; i < row->measures->len; i++)
+        if (row_measure_at(row, i)->entry->status == STATUS_OK)
+            return false;
+    return true;
+}
+
+/* Returns whether the row lacked any of those runs. */
+static bool adopt_failures(Row *row, const Row *failures)
+{
+    g_autoptr(GArray) lacking = g_array_new(FALSE, FALSE, sizeof(Measure));
+
+    for (unsigned i = 0; i < failures->measures->len; i++)
+        if (!row_find(row, row_measure_at(failures, i)->run))
+            g_array_append_vals(lacking, row_measure_at(failures, i), 1);
+    g_array_append_vals(row->measures, lacking->data, lacking->len);
+    g_array_sort(row->measures, by_run);
+    return lacking->len > 0;
+}
+
+/* The failure or skip of a whole test becomes that of each case which the test gives when it works.
+ */
+static void share_out_failures(Comparison *comparison)
+{
+    g_autoptr(GHashTable) failures = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) adopted = g_hash_table_new(NULL, NULL);
+    Row *end = comparison->rows + comparison->row_count;
+
+    for (Row *row = comparison->rows; row < end; row++)
+        if (has_no_score(row))
+            g_hash_table_insert(failures, case_key_unscaled(row->c), row);
+    for (Row *row = comparison->rows; row < end && g_hash_table_size(failures) > 0; row++) {
+        g_auto(GStrv) keys = has_no_score(row) ? NULL : case_failure_keys(row->c);
+        for (char **key = keys; key && *key; key++) {
+            Row *failed = g_hash_table_lookup(failures, *key);
+            if (failed && adopt_failures(row, failed))
+                g_hash_table_add(adopted, failed);
+        }
+    }
+    comparison->row_count = 0;
+    for (Row *row = comparison->rows; row < end; row++) {
+        if (g_hash_table_contains(adopted, row))
+            g_array_unref(row->measures);
+        else
+            comparison->rows[comparison->row_count++] = *row;
+    }
 }
 
 /* Of a curve's points that are scores, the last alone stays one. */
@@ -170,5 +214,6 @@ void comparison_make_rows(Comparison *comparison)
         g_hash_table_insert(run_index, result_run_at(result, i), GUINT_TO_POINTER(i));
     for (unsigned i = 0; i < result->cases->len; i++)
         add_case(&builder, result_case_at(result, i));
+    share_out_failures(comparison);
     assign_roles(comparison);
 }

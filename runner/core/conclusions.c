@@ -77,7 +77,7 @@ static char *gap_of(const Tally *tally, double min_effect_percent)
                        NULL);
 }
 
-/* NULL if no case in common has a class. */
+/* Where no case has a class, the one gap over all of them; NULL if there is no ratio. */
 static char *gaps_of(const Standing *standing, double min_effect_percent)
 {
     const char *classes[] = {"launches", "transfers", "memory-bound kernels",
@@ -99,6 +99,11 @@ static char *gaps_of(const Standing *standing, double min_effect_percent)
             g_string_append_printf(text, "%s%s %s", text->len ? ", " : "", classes[bound],
                                    gaps[bound]);
         g_free(gaps[bound]);
+    }
+    if (text->len == 0 && standing->all.ratio_count > 0) {
+        g_autofree char *gap = gap_of(&standing->all, min_effect_percent);
+        g_string_printf(text, "%s overall; the suite 'platform' tells what the cost is made of",
+                        gap);
     }
     return g_string_free(text, text->len == 0);
 }
@@ -165,6 +170,8 @@ static void say_single_run(GPtrArray *conclusions, const Comparison *comparison)
             continue;
         scores++;
         verified += measure->entry->verified == VERIFIED_YES;
+        if (warnings_have(measure->entry->warnings, WARNING_CACHE_RESIDENT))
+            continue; /* the memory's ceiling does not bound it */
         least = fmin(least, round(measure->percent_of_peak));
         most = fmax(most, round(measure->percent_of_peak));
     }
@@ -248,31 +255,29 @@ static void say_causes(GPtrArray *conclusions, const Comparison *comparison, con
 
     for (unsigned i = 0; i < facts->len; i++) {
         const SystemFact *fact = g_ptr_array_index(facts, i);
-        if (fact->differs[run] && fact->cause != CAUSE_NONE) {
+        if (fact->differs[run] && fact->kind != FACT_INERT) {
             names_add(&names, fact->label);
-            kinds |= 1U << fact->cause;
+            kinds |= 1U << fact->kind;
         }
     }
     g_autofree char *list = names_finish(&names);
     const char *label = comparison_label(comparison, run), *baseline = baseline_label(comparison);
     if (kinds == 0)
-        conclusions_add(
-            conclusions, TONE_PLAIN,
-            "Nothing recorded differs between the systems of '%s' and '%s'. Runs vary more than "
-            "their "
-            "trials do, so repeat both before trusting a small change.",
-            label, baseline);
+        conclusions_add(conclusions, TONE_PLAIN,
+                        "Nothing recorded differs between the systems of '%s' and '%s'. Runs vary "
+                        "more than their "
+                        "trials do, so repeat both before trusting a small change.",
+                        label, baseline);
     else if ((kinds & (kinds - 1)) == 0)
         conclusions_add(conclusions, TONE_PLAIN,
                         "Between '%s' and '%s' the only recorded difference is in %s (%s).", label,
                         baseline, causes[g_bit_nth_lsf(kinds, -1)], list);
     else
-        conclusions_add(
-            conclusions, TONE_WARNING,
-            "Several things differ between '%s' and '%s' (%s), so a change cannot be put down to "
-            "any "
-            "one of them.",
-            label, baseline, list);
+        conclusions_add(conclusions, TONE_WARNING,
+                        "Several things differ between '%s' and '%s' (%s), so a change cannot be "
+                        "put down to any "
+                        "one of them.",
+                        label, baseline, list);
 }
 
 GPtrArray *conclusions_of_causes(const Comparison *comparison, const GPtrArray *facts)
@@ -304,11 +309,10 @@ static void say_partial_runs(GPtrArray *conclusions, const Comparison *compariso
             names_add(&partial, comparison_label(comparison, i));
     g_autofree char *list = names_finish(&partial);
     if (partial.count)
-        conclusions_add(
-            conclusions, TONE_BAD,
-            "Partial: %s did not finish. A partial run is never a pass; 'runner resume' finishes "
-            "it.",
-            list);
+        conclusions_add(conclusions, TONE_BAD,
+                        "Partial: %s did not finish. A partial run is never a pass; 'runner "
+                        "resume' finishes it.",
+                        list);
 }
 
 /* The entries that one caution is about. */
@@ -381,6 +385,23 @@ GPtrArray *conclusions_of_cautions(const Comparison *comparison)
     return conclusions;
 }
 
+/* Whether these are runs of one GPU model under several drivers, the baseline's more than once. */
+static bool repeats_a_driver(const Comparison *comparison)
+{
+    const Facts *baseline = &comparison->standings[comparison->baseline].run->system;
+    const char *gpu = facts_get(baseline, SYSTEM_GPU), *driver = facts_get(baseline, SYSTEM_DRIVER);
+    unsigned alike = 0;
+
+    for (unsigned i = 0; i < comparison->run_count; i++) {
+        const Facts *system = &comparison->standings[i].run->system;
+        if (!gpu || !driver || !facts_is(system, SYSTEM_GPU, gpu) ||
+            !facts_get(system, SYSTEM_DRIVER))
+            return false;
+        alike += facts_is(system, SYSTEM_DRIVER, driver);
+    }
+    return alike > 1 && alike < comparison->run_count;
+}
+
 GPtrArray *conclusions_of_limits(const Comparison *comparison)
 {
     GPtrArray *conclusions = conclusions_new();
@@ -399,6 +420,11 @@ GPtrArray *conclusions_of_limits(const Comparison *comparison)
         conclusions_add(
             conclusions, TONE_WARNING,
             "No change in %s could be tested: that takes two samples or more on each side.", list);
+    if (repeats_a_driver(comparison))
+        conclusions_add(
+            conclusions, TONE_WARNING,
+            "These verdicts hold single runs against each other. To judge the driver, make the run "
+            "the unit: 'runner compare --group-by driver', or 'runner regress'.");
     if (secondary_worse)
         conclusions_add(
             conclusions, TONE_WARNING,

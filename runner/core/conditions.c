@@ -8,6 +8,7 @@ static const Condition conditions[] = {
     {"toolkit", SYSTEM_TOOLKIT, DETAIL_TOOLKIT},
     {"compiler", SYSTEM_COMPILER, DETAIL_COMPILER},
     {"binary", NULL, DETAIL_BINARY_SHA256},
+    {"build-flags", NULL, DETAIL_BUILD_FLAGS},
     {"kernel", SYSTEM_KERNEL, NULL},
     {"clocks", SYSTEM_GPU_SM_CLOCK_MHZ, NULL},
     {"clocks", SYSTEM_GPU_MEMORY_CLOCK_MHZ, NULL},
@@ -40,8 +41,11 @@ Setup setup_of_system(const Facts *system, GStringChunk *strings)
 {
     Setup setup;
 
-    for (unsigned i = 0; i < CONDITION_COUNT; i++)
+    for (unsigned i = 0; i < CONDITION_COUNT; i++) {
         setup.values[i] = kept(system, conditions[i].system_key, strings);
+        if (!setup.values[i] && g_strcmp0(conditions[i].system_key, SYSTEM_CONTAINER) == 0)
+            setup.values[i] = g_string_chunk_insert_const(strings, "none");
+    }
     return setup;
 }
 

@@ -10,7 +10,7 @@ typedef struct {
 } Condition;
 
 enum {
-    CONDITION_COUNT = 16
+    CONDITION_COUNT = 17
 };
 
 const Condition *condition_at(unsigned index);

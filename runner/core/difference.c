@@ -2,10 +2,9 @@
 
 #include <math.h>
 
+#include "runner/core/clock.h"
 #include "runner/core/keys.h"
 #include "runner/core/units.h"
-
-static const double least_clock_change = 0.02;
 
 typedef enum {
     AS_TEXT,
@@ -20,70 +19,70 @@ typedef enum {
 
 typedef struct {
     const char *key, *label;
-    Cause cause;
+    FactKind kind;
     Form form;
 } Known;
 
 static const Known system_keys[] = {
-    {SYSTEM_GPU, "GPU", CAUSE_HARDWARE, AS_TEXT},
-    {SYSTEM_DRIVER, "Driver", CAUSE_DRIVER, AS_TEXT},
-    {SYSTEM_TOOLKIT, "CUDA toolkit", CAUSE_BUILD, AS_TEXT},
-    {SYSTEM_HOST_KIND, "Host kind", CAUSE_SYSTEM, AS_TEXT},
-    {SYSTEM_CONTAINER, "Container", CAUSE_SYSTEM, AS_TEXT},
-    {SYSTEM_BACKEND, "Back end", CAUSE_HARDWARE, AS_TEXT},
-    {SYSTEM_GPU_MEMORY_BYTES, "GPU memory", CAUSE_NONE, AS_BYTES},
-    {SYSTEM_GPU_L2_BYTES, "L2 cache", CAUSE_NONE, AS_BYTES},
-    {SYSTEM_PEAK_MEMORY, "Memory ceiling", CAUSE_NONE, AS_GB_PER_S},
-    {SYSTEM_PEAK_LINK, "Link ceiling", CAUSE_NONE, AS_GB_PER_S},
-    {SYSTEM_PEAK_FP32, "FP32 ceiling", CAUSE_NONE, AS_TFLOPS},
-    {SYSTEM_PEAK_FP64, "FP64 ceiling", CAUSE_NONE, AS_TFLOPS},
-    {SYSTEM_GPU_SM_CLOCK_MHZ, "Top SM clock", CAUSE_SETTINGS, AS_MHZ},
-    {SYSTEM_GPU_MEMORY_CLOCK_MHZ, "Top memory clock", CAUSE_SETTINGS, AS_MHZ},
-    {SYSTEM_GPU_POWER_LIMIT_W, "Power limit", CAUSE_SETTINGS, AS_WATTS},
-    {SYSTEM_GPU_ECC, "ECC", CAUSE_SETTINGS, AS_TEXT},
-    {SYSTEM_GPU_LINK_GENERATION, "Link generation", CAUSE_SETTINGS, AS_TEXT},
-    {SYSTEM_GPU_LINK_WIDTH, "Link width", CAUSE_SETTINGS, AS_TEXT},
-    {SYSTEM_GPU_NUMA_NODE, "GPU's NUMA node", CAUSE_SETTINGS, AS_TEXT},
-    {SYSTEM_PARALLEL, "GPUs measured at once", CAUSE_SETTINGS, AS_TEXT},
-    {SYSTEM_CPU, "Processor", CAUSE_HARDWARE, AS_TEXT},
-    {SYSTEM_CPU_CORES, "Cores", CAUSE_HARDWARE, AS_TEXT},
-    {SYSTEM_CPU_THREADS, "Threads", CAUSE_HARDWARE, AS_TEXT},
-    {SYSTEM_MEMORY_BYTES, "Memory", CAUSE_HARDWARE, AS_BYTES},
-    {SYSTEM_BOARD, "Motherboard", CAUSE_HARDWARE, AS_TEXT},
-    {SYSTEM_DISK, "Disk", CAUSE_HARDWARE, AS_TEXT},
-    {SYSTEM_FILE_SYSTEM, "File system", CAUSE_SYSTEM, AS_TEXT},
-    {SYSTEM_OS, "OS", CAUSE_SYSTEM, AS_TEXT},
-    {SYSTEM_KERNEL, "Kernel", CAUSE_SYSTEM, AS_TEXT},
-    {SYSTEM_ARCHITECTURE, "Architecture", CAUSE_HARDWARE, AS_TEXT},
-    {SYSTEM_COMPILER, "Compiler", CAUSE_BUILD, AS_TEXT},
-    {SYSTEM_COMPILER_CONFIGURATION, "Compiler configuration", CAUSE_BUILD, AS_NOTE},
-    {SYSTEM_CPU_GOVERNOR, "Processor governor", CAUSE_SETTINGS, AS_NOTE},
-    {SYSTEM_CPU_MICROCODE, "Processor microcode", CAUSE_SYSTEM, AS_NOTE},
-    {SYSTEM_SECURITY, "Security mitigations", CAUSE_SYSTEM, AS_NOTE},
-    {SYSTEM_NUMA_NODES, "NUMA nodes", CAUSE_HARDWARE, AS_NOTE},
-    {SYSTEM_GPU_VBIOS, "VBIOS", CAUSE_HARDWARE, AS_NOTE},
-    {SYSTEM_GPU_CAPABILITY, "Compute capability", CAUSE_NONE, AS_NOTE},
-    {"host.chipset", "Chipset", CAUSE_HARDWARE, AS_NOTE},
-    {"host.network", "Network", CAUSE_HARDWARE, AS_NOTE},
-    {"host.audio", "Audio", CAUSE_NONE, AS_NOTE},
-    {"host.monitor", "Monitor", CAUSE_NONE, AS_NOTE},
-    {"os.screen_resolution", "Screen resolution", CAUSE_SETTINGS, AS_NOTE},
-    {"os.desktop", "Desktop", CAUSE_SYSTEM, AS_NOTE},
-    {"os.display_server", "Display server", CAUSE_SYSTEM, AS_NOTE},
-    {"os.opengl", "OpenGL", CAUSE_DRIVER, AS_NOTE},
-    {"os.opencl", "OpenCL", CAUSE_DRIVER, AS_NOTE},
-    {"os.vulkan", "Vulkan", CAUSE_DRIVER, AS_NOTE},
-    {SYSTEM_RUNNER_VERSION, "Runner version", CAUSE_NONE, AS_NOTE},
+    {SYSTEM_GPU, "GPU", FACT_HARDWARE, AS_TEXT},
+    {SYSTEM_DRIVER, "Driver", FACT_DRIVER, AS_TEXT},
+    {SYSTEM_TOOLKIT, "CUDA toolkit", FACT_BUILD, AS_TEXT},
+    {SYSTEM_HOST_KIND, "Host kind", FACT_SYSTEM, AS_TEXT},
+    {SYSTEM_CONTAINER, "Container", FACT_SYSTEM, AS_TEXT},
+    {SYSTEM_BACKEND, "Back end", FACT_HARDWARE, AS_TEXT},
+    {SYSTEM_GPU_MEMORY_BYTES, "GPU memory", FACT_INERT, AS_BYTES},
+    {SYSTEM_GPU_L2_BYTES, "L2 cache", FACT_INERT, AS_BYTES},
+    {SYSTEM_PEAK_MEMORY, "Memory ceiling", FACT_INERT, AS_GB_PER_S},
+    {SYSTEM_PEAK_LINK, "Link ceiling", FACT_INERT, AS_GB_PER_S},
+    {SYSTEM_PEAK_FP32, "FP32 ceiling", FACT_INERT, AS_TFLOPS},
+    {SYSTEM_PEAK_FP64, "FP64 ceiling", FACT_INERT, AS_TFLOPS},
+    {SYSTEM_GPU_SM_CLOCK_MHZ, "Top SM clock", FACT_SETTINGS, AS_MHZ},
+    {SYSTEM_GPU_MEMORY_CLOCK_MHZ, "Top memory clock", FACT_SETTINGS, AS_MHZ},
+    {SYSTEM_GPU_POWER_LIMIT_W, "Power limit", FACT_SETTINGS, AS_WATTS},
+    {SYSTEM_GPU_ECC, "ECC", FACT_SETTINGS, AS_TEXT},
+    {SYSTEM_GPU_LINK_GENERATION, "Link generation", FACT_SETTINGS, AS_TEXT},
+    {SYSTEM_GPU_LINK_WIDTH, "Link width", FACT_SETTINGS, AS_TEXT},
+    {SYSTEM_GPU_NUMA_NODE, "GPU's NUMA node", FACT_SETTINGS, AS_TEXT},
+    {SYSTEM_PARALLEL, "GPUs measured at once", FACT_SETTINGS, AS_TEXT},
+    {SYSTEM_CPU, "Processor", FACT_HARDWARE, AS_TEXT},
+    {SYSTEM_CPU_CORES, "Cores", FACT_HARDWARE, AS_TEXT},
+    {SYSTEM_CPU_THREADS, "Threads", FACT_HARDWARE, AS_TEXT},
+    {SYSTEM_MEMORY_BYTES, "Memory", FACT_HARDWARE, AS_BYTES},
+    {SYSTEM_BOARD, "Motherboard", FACT_HARDWARE, AS_TEXT},
+    {SYSTEM_DISK, "Disk", FACT_HARDWARE, AS_TEXT},
+    {SYSTEM_FILE_SYSTEM, "File system", FACT_SYSTEM, AS_TEXT},
+    {SYSTEM_OS, "OS", FACT_SYSTEM, AS_TEXT},
+    {SYSTEM_KERNEL, "Kernel", FACT_SYSTEM, AS_TEXT},
+    {SYSTEM_ARCHITECTURE, "Architecture", FACT_HARDWARE, AS_TEXT},
+    {SYSTEM_COMPILER, "Compiler", FACT_BUILD, AS_TEXT},
+    {SYSTEM_COMPILER_CONFIGURATION, "Compiler configuration", FACT_BUILD, AS_NOTE},
+    {SYSTEM_CPU_GOVERNOR, "Processor governor", FACT_SETTINGS, AS_NOTE},
+    {SYSTEM_CPU_MICROCODE, "Processor microcode", FACT_SYSTEM, AS_NOTE},
+    {SYSTEM_SECURITY, "Security mitigations", FACT_SYSTEM, AS_NOTE},
+    {SYSTEM_NUMA_NODES, "NUMA nodes", FACT_HARDWARE, AS_NOTE},
+    {SYSTEM_GPU_VBIOS, "VBIOS", FACT_HARDWARE, AS_NOTE},
+    {SYSTEM_GPU_CAPABILITY, "Compute capability", FACT_INERT, AS_NOTE},
+    {"host.chipset", "Chipset", FACT_HARDWARE, AS_NOTE},
+    {"host.network", "Network", FACT_HARDWARE, AS_NOTE},
+    {"host.audio", "Audio", FACT_INERT, AS_NOTE},
+    {"host.monitor", "Monitor", FACT_INERT, AS_NOTE},
+    {"os.screen_resolution", "Screen resolution", FACT_SETTINGS, AS_NOTE},
+    {"os.desktop", "Desktop", FACT_SYSTEM, AS_NOTE},
+    {"os.display_server", "Display server", FACT_SYSTEM, AS_NOTE},
+    {"os.opengl", "OpenGL", FACT_DRIVER, AS_NOTE},
+    {"os.opencl", "OpenCL", FACT_DRIVER, AS_NOTE},
+    {"os.vulkan", "Vulkan", FACT_DRIVER, AS_NOTE},
+    {SYSTEM_RUNNER_VERSION, "Runner version", FACT_INERT, AS_NOTE},
 };
 
 static const Known entry_keys[] = {
-    {DETAIL_BINARY_SHA256, "Binary", CAUSE_BUILD, AS_DIGEST},
-    {DETAIL_TOOLKIT, "Built with toolkit", CAUSE_BUILD, AS_TEXT},
-    {DETAIL_COMPILER, "Built by", CAUSE_BUILD, AS_TEXT},
-    {DETAIL_BUILD_FLAGS, "Build flags", CAUSE_BUILD, AS_TEXT},
-    {DETAIL_NUMA_NODE, "Buffers' NUMA node", CAUSE_SETTINGS, AS_TEXT},
-    {DETAIL_SM_CLOCK_MHZ, "Measured SM clock", CAUSE_SETTINGS, AS_MHZ},
-    {DETAIL_MEMORY_CLOCK_MHZ, "Measured memory clock", CAUSE_SETTINGS, AS_MHZ},
+    {DETAIL_BINARY_SHA256, "Binary", FACT_BUILD, AS_DIGEST},
+    {DETAIL_TOOLKIT, "Built with toolkit", FACT_BUILD, AS_TEXT},
+    {DETAIL_COMPILER, "Built by", FACT_BUILD, AS_TEXT},
+    {DETAIL_BUILD_FLAGS, "Build flags", FACT_BUILD, AS_TEXT},
+    {DETAIL_NUMA_NODE, "Buffers' NUMA node", FACT_SETTINGS, AS_TEXT},
+    {DETAIL_SM_CLOCK_MHZ, "Measured SM clock", FACT_SETTINGS, AS_MHZ},
+    {DETAIL_MEMORY_CLOCK_MHZ, "Measured memory clock", FACT_SETTINGS, AS_MHZ},
 };
 
 static char *format_fact(const Facts *facts, const Known *known)
@@ -126,7 +125,7 @@ static SystemFact *fact_new(const Known *known, unsigned run_count)
     owned->fact = (SystemFact){
         .key = known->key,
         .label = known->label,
-        .cause = known->cause,
+        .kind = known->kind,
         .is_note = known->form == AS_NOTE,
         .values = (char **)owned->values->pdata,
         .differs = g_new0(bool, run_count),
@@ -171,8 +170,7 @@ static bool details_differ(const Known *known, const Facts *before, const Facts 
     if (!old || !new || g_str_equal(old, new))
         return false;
     return known->form != AS_MHZ ||
-           fabs(facts_number(after, known->key) / facts_number(before, known->key) - 1) >=
-               least_clock_change;
+           clock_has_moved(facts_number(after, known->key) / facts_number(before, known->key));
 }
 
 /* Shows the first case that differs; a run that differs only in a later one shows that. */

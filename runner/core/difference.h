@@ -5,18 +5,18 @@
 
 /* What a fact belongs to, as a possible cause of a change. */
 typedef enum {
-    CAUSE_NONE, /* it names or dates the machine */
-    CAUSE_HARDWARE,
-    CAUSE_DRIVER,
-    CAUSE_BUILD,
-    CAUSE_SYSTEM,
-    CAUSE_SETTINGS,
-} Cause;
+    FACT_INERT, /* it names or dates the machine */
+    FACT_HARDWARE,
+    FACT_DRIVER,
+    FACT_BUILD,
+    FACT_SYSTEM,
+    FACT_SETTINGS,
+} FactKind;
 
 typedef struct {
     const char *key; /* SYSTEM_*, or DETAIL_* for what entries record */
     const char *label;
-    Cause cause;
+    FactKind kind;
     bool is_note;           /* long text, or of little interest */
     char **values;          /* for each run, as people read it; NULL if unknown */
     bool *differs;          /* for each run: it and the baseline both know it, and disagree */

@@ -155,7 +155,8 @@ static void report_spike(const Search *search, const Cell *cell, const Observati
 {
     Judge *judge = search->judge;
     g_autoptr(GArray) pairs = g_array_new(FALSE, FALSE, sizeof(CellPair));
-    double se = sqrt(spread_variance(search->noise.runs) * (1 + 1.0 / cell->n));
+    double variance = noise_run_variance(&search->noise, search->noise.runs, run->y - cell->mean);
+    double se = sqrt(variance * (1 + 1.0 / cell->n));
     const CellPair pair = {cell, cell};
     const Contrast contrast = {
         .difference = run->y - cell->mean,
@@ -168,6 +169,9 @@ static void report_spike(const Search *search, const Cell *cell, const Observati
         .pairs = 1,
     };
 
+    /* Among many cases, some run always looks odd by its own series' rough noise. */
+    if (contrast.p > search->rule.alpha)
+        return;
     g_array_append_val(pairs, pair);
     Finding *finding =
         judge_pairs(judge, judge->track, CAUSE_DRIVER, pairs, &contrast, search->rule);

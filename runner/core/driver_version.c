@@ -34,6 +34,17 @@ int driver_version_compare(const char *a, const char *b)
     return strcmp(left.rest, right.rest);
 }
 
+bool driver_version_is_up_to(const char *text, const char *newest)
+{
+    DriverVersion version, branch;
+
+    driver_version_parse(text, &version);
+    if (driver_version_parse(newest, &branch) && branch.count < version.count &&
+        memcmp(branch.parts, version.parts, branch.count * sizeof *branch.parts) == 0)
+        return true;
+    return driver_version_compare(text, newest) <= 0;
+}
+
 static bool mentions(const Facts *system, const char *key, const char *word)
 {
     return strstr(text_or(facts_get(system, key), ""), word);

@@ -19,6 +19,9 @@ bool driver_version_parse(const char *text, DriverVersion *version);
 /* A total order, as strcmp gives. Text without a number, and NULL, come first. */
 int driver_version_compare(const char *a, const char *b);
 
+/* Whether it is no newer than `newest`, which may name a whole branch: "580" takes in 580.65.06. */
+bool driver_version_is_up_to(const char *text, const char *newest);
+
 /* "linux", "windows" or "tegra", whose numbers do not compare with each other; or what the
  * snapshot states. NULL if it has no driver version. */
 const char *driver_family(const Facts *system);

@@ -64,7 +64,7 @@ static void report_machines(Judge *judge, const Record *record)
             continue;
         Finding *finding = add_failure(judge, CAUSE_MACHINE, passed, latest);
         for (const Measurement *run = passed.run + 1; run <= latest.run; run++)
-            finding->runs_after += run->run->machine == machine && !run->run->left_out;
+            finding->runs_after += run->run->machine == machine && !measurement_left_out(run);
         finding->runs_before = 1;
         if (passed.level == latest.level && finding->changes->len > 0)
             finding->cause = CAUSE_SETUP;
@@ -81,7 +81,7 @@ static unsigned record_level(const Series *series, unsigned level, Record *recor
 
     for (unsigned i = range->first; i < range->end; i++) {
         Sighting seen = {series_measurement_at(series, i), level};
-        if (seen.run->run->left_out)
+        if (measurement_left_out(seen.run))
             continue;
         record->latest[seen.run->run->machine] = seen;
         if (!seen.run->failed)

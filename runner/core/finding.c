@@ -1,10 +1,10 @@
 #include "runner/core/finding.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "runner/core/noise.h"
+#include "runner/core/wording.h"
 
 enum {
     HASH_SHOWN = 12
@@ -110,17 +110,9 @@ const char *finding_doubt_name(const Finding *finding)
     return names[finding->doubt];
 }
 
-static ShortText percent_text(double percent)
-{
-    ShortText out;
-
-    snprintf(out.text, sizeof out.text, fabs(percent) < 1e6 ? "%+.1f%%" : "%+.1e%%", percent);
-    return out;
-}
-
 ShortText finding_size_text(const Finding *finding)
 {
-    return finding->failure ? (ShortText){"fails"} : percent_text(finding->change_percent);
+    return finding->failure ? (ShortText){"fails"} : wording_percent(finding->change_percent);
 }
 
 static const char *version_at(const Finding *finding, unsigned level)
@@ -142,16 +134,16 @@ static void add_sentence(GStrvBuilder *sentences, const char *format, ...)
 static void describe_size(const Finding *finding, GStrvBuilder *sentences)
 {
     if (finding->failure) {
-        add_sentence(sentences, "It passed, and then failed in %u %s.", finding->runs_after,
-                     finding->runs_after == 1 ? "run" : "runs");
+        add_sentence(sentences, "It passed, and then failed in %s.",
+                     wording_count(finding->runs_after, "run").text);
         return;
     }
     add_sentence(sentences, "From %s to %s %s: %s (95%% interval %s to %s), over %u and %u %s.",
                  text_rounded(finding->value_before).text, text_rounded(finding->value_after).text,
-                 finding->series->c->scale, percent_text(finding->change_percent).text,
-                 percent_text(finding->low_percent).text, percent_text(finding->high_percent).text,
-                 finding->runs_before, finding->runs_after,
-                 finding->machines ? "runs" : "machines");
+                 finding->series->c->scale, wording_percent(finding->change_percent).text,
+                 wording_percent(finding->low_percent).text,
+                 wording_percent(finding->high_percent).text, finding->runs_before,
+                 finding->runs_after, finding->machines ? "runs" : "machines");
 }
 
 static void describe_place(const Finding *finding, GStrvBuilder *sentences)
@@ -222,11 +214,11 @@ static void describe_doubt(const Finding *finding, GStrvBuilder *sentences)
         which = both ? "each setup" : "this setup";
     else if (both)
         which = "each driver";
-    add_sentence(sentences, "%s: %s%u more %s of %s would settle it.",
+    add_sentence(sentences, "%s: %s%s of %s would settle it.",
                  finding->doubt == DOUBT_NOISE ? "Within the noise"
                                                : "Unconfirmed, as one run can be a spike",
                  finding->runs_needed == MOST_RUNS_NEEDED ? "no fewer than " : "",
-                 finding->runs_needed, finding->runs_needed == 1 ? "run" : "runs", which);
+                 wording_count(finding->runs_needed, "more run").text, which);
 }
 
 char **finding_sentences(const Finding *finding)
@@ -250,12 +242,14 @@ char *finding_explanation(const Finding *finding)
 char *finding_brief(const Finding *finding)
 {
     const char *version = version_at(finding, finding->first_bad);
+    const char *cause = finding->cause == CAUSE_DRIVER ? "" : ", not the driver";
 
     if (finding->recovered_in >= 0)
         return g_strdup_printf("%s at %s, recovered", finding_size_text(finding).text, version);
+    if (finding->failure && finding_stands(finding))
+        return g_strdup_printf("fails since %s%s", version, cause);
     return g_strdup_printf("%s %s at %s%s", finding_verdict_name(finding),
-                           finding_size_text(finding).text, version,
-                           finding->cause == CAUSE_DRIVER ? "" : ", not the driver");
+                           finding_size_text(finding).text, version, cause);
 }
 
 char *finding_headline(const Finding *finding)

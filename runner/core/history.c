@@ -211,12 +211,12 @@ static bool is_trackable(const Case *c)
 TrackedCase history_add_case(History *history, const CaseSpec *spec)
 {
     const Case *c = result_add_case(history->index->cases, spec);
-    CaseSpec unscaled = *spec;
 
-    if (!*c->profile || !is_trackable(c))
+    if (!*c->profile || !(is_trackable(c) || case_is_numeric(c)))
         return (TrackedCase){0};
-    unscaled.scale = NULL;
-    g_autofree char *key = case_key(&unscaled);
+    if (!is_trackable(c))
+        return (TrackedCase){.c = c, .factor = 1, .only_failures = true};
+    g_autofree char *key = case_key_unscaled(c);
     GPtrArray *scales = g_hash_table_lookup(history->index->scales, key);
     if (!scales)
         g_hash_table_insert(history->index->scales, g_steal_pointer(&key),
@@ -225,17 +225,18 @@ TrackedCase history_add_case(History *history, const CaseSpec *spec)
         const Case *known = g_ptr_array_index(scales, i);
         double factor = known == c ? 1 : units_factor(c->scale, known->scale);
         if (!isnan(factor))
-            return (TrackedCase){known, factor};
+            return (TrackedCase){.c = known, .factor = factor};
     }
     g_ptr_array_add(scales, (Case *)c);
-    return (TrackedCase){c, 1};
+    return (TrackedCase){.c = c, .factor = 1};
 }
 
 void history_add(History *history, TrackedCase tracked, Measurement measurement, const char *text)
 {
     Series key = {.c = tracked.c, .platform = measurement.run->platform};
 
-    if (!tracked.c)
+    measurement.failed |= entry_text_says_fail(text);
+    if (!tracked.c || (!measurement.failed && tracked.only_failures))
         return;
     Series *series = g_hash_table_lookup(history->index->series, &key);
     if (!series) {
@@ -245,8 +246,6 @@ void history_add(History *history, TrackedCase tracked, Measurement measurement,
         g_hash_table_add(history->index->series, series);
         g_ptr_array_add(history->series, series);
     }
-    for (; text && *text && !measurement.failed; text++)
-        measurement.failed = g_ascii_strncasecmp(text, "FAIL", 4) == 0;
     measurement.value = measurement.failed ? NAN : measurement.value * tracked.factor;
     measurement.se *= (float)tracked.factor;
     g_array_append_val(series->measurements, measurement);
@@ -321,9 +320,68 @@ static void find_levels(Series *series)
     }
 }
 
+static bool never_passed(const Series *series)
+{
+    for (unsigned i = 0; i < series->measurements->len; i++)
+        if (!series_measurement_at(series, i)->failed)
+            return false;
+    return true;
+}
+
+static char *key_on_platform(const char *key, const Platform *platform)
+{
+    return g_strdup_printf("%s %p", key, (const void *)platform);
+}
+
+/* Returns whether the series lacked any of those runs. */
+static bool adopt_failures(Series *series, const Series *failures)
+{
+    g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
+    unsigned count = series->measurements->len;
+
+    for (unsigned i = 0; i < count; i++)
+        g_hash_table_add(known, (HistoryRun *)series_measurement_at(series, i)->run);
+    for (unsigned i = 0; i < failures->measurements->len; i++)
+        if (!g_hash_table_contains(known, series_measurement_at(failures, i)->run))
+            g_array_append_vals(series->measurements, series_measurement_at(failures, i), 1);
+    return series->measurements->len > count;
+}
+
+static bool stands_alone(const Series *series, void *adopted)
+{
+    return is_trackable(series->c) && !g_hash_table_contains(adopted, series);
+}
+
+/* The failure of a whole test becomes that of each case which the test gives when it works. */
+static void share_out_failures(History *history)
+{
+    g_autoptr(GHashTable) failures = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) adopted = g_hash_table_new(NULL, NULL);
+
+    for (unsigned i = 0; i < history->series->len; i++) {
+        Series *series = g_ptr_array_index(history->series, i);
+        g_autofree char *key = never_passed(series) ? case_key_unscaled(series->c) : NULL;
+        if (key)
+            g_hash_table_insert(failures, key_on_platform(key, series->platform), series);
+    }
+    for (unsigned i = 0; i < history->series->len && g_hash_table_size(failures) > 0; i++) {
+        Series *series = g_ptr_array_index(history->series, i);
+        g_auto(GStrv) keys = never_passed(series) ? NULL : case_failure_keys(series->c);
+        for (char **key = keys; key && *key; key++) {
+            g_autofree char *here = key_on_platform(*key, series->platform);
+            Series *failed = g_hash_table_lookup(failures, here);
+            if (failed && adopt_failures(series, failed))
+                g_hash_table_add(adopted, failed);
+        }
+    }
+    history_keep_series(history, stands_alone, adopted);
+}
+
 /* GLib's sorts are stable, so ties keep the order in which they were added. */
 void history_finish(History *history)
 {
+    g_hash_table_remove_all(history->index->series);
+    share_out_failures(history);
     g_ptr_array_sort(history->runs, compare_runs);
     for (unsigned i = 0; i < history->runs->len; i++)
         ((HistoryRun *)g_ptr_array_index(history->runs, i))->order = i;
@@ -333,7 +391,6 @@ void history_finish(History *history)
         g_array_sort(series->measurements, compare_measurements);
         find_levels(series);
     }
-    g_hash_table_remove_all(history->index->series);
 }
 
 void history_keep_series(History *history, bool (*keep)(const Series *, void *), void *data)
@@ -365,7 +422,14 @@ int series_find_level(const Series *series, const char *driver)
     return -1;
 }
 
+const char *measurement_left_out(const Measurement *measurement)
+{
+    bool implausible = warnings_have(measurement->warnings, WARNING_IMPLAUSIBLE);
+
+    return measurement->run->left_out || !implausible ? measurement->run->left_out : "implausible";
+}
+
 bool measurement_is_scored(const Measurement *measurement)
 {
-    return !measurement->run->left_out && isfinite(measurement->value);
+    return !measurement_left_out(measurement) && isfinite(measurement->value);
 }

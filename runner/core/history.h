@@ -59,8 +59,9 @@ typedef struct {
 
 /* A case, with what converts its scale to that of the first such case. */
 typedef struct {
-    const Case *c; /* NULL if histories do not track it: a sensor, a line graph, no direction */
+    const Case *c; /* NULL if histories do not track it: a sensor, a line graph */
     double factor;
+    bool only_failures; /* it has no direction, but its failures may belong to a case that has */
 } TrackedCase;
 
 History *history_new(void);
@@ -94,6 +95,8 @@ char *platform_name(const Platform *platform);
 const char *level_name(const Level *level);
 /* The index of a version's level; -1 if the series lacks it. */
 int series_find_level(const Series *series, const char *driver);
+/* Why it counts neither as a score nor as a pass or a failure; NULL if it does count. */
+const char *measurement_left_out(const Measurement *measurement);
 /* Whether it has a score that counts. */
 bool measurement_is_scored(const Measurement *measurement);
 

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "runner/core/clock.h"
 #include "runner/core/distribution.h"
 
 /* Up to this many, it is easier to repeat the new driver than to install the old one again. */
@@ -12,7 +13,7 @@ enum {
 
 StepRule judge_rule(const Judge *judge, double alpha)
 {
-    double effect = judge->options->min_effect_percent / 100;
+    double effect = judge->options->min_effect_percent / 100 * MIN_EFFECT_MARGIN;
 
     if (judge->unit > 0)
         return (StepRule){alpha, effect, effect};
@@ -134,10 +135,9 @@ Finding *judge_pairs(Judge *judge, const Track *track, Cause cause, const GArray
     finding->noise_assumed = contrast->pairs > 0 && contrast->df < NOISE_ASSUMED_DF + 1;
     decide(judge, finding, contrast, rule);
 
-    /* The same count of cycles: the speed moved as the clock did, within a quarter. */
-    double clock = log((double)finding->after->clock_mhz / finding->before->clock_mhz);
-    double speed = difference * case_direction(judge->series->c);
-    finding->follows_clock = fabs(speed - clock) < fabs(speed) / 4 && fabs(clock) > 0.01;
+    finding->follows_clock =
+        clock_explains((double)finding->after->clock_mhz / finding->before->clock_mhz,
+                       exp(difference * case_direction(judge->series->c)));
     g_ptr_array_add(judge->findings, finding);
     return finding;
 }

@@ -34,8 +34,7 @@ static Spread *spread_new(const GPtrArray *group)
         const Series *series = g_ptr_array_index(group, s);
         for (unsigned i = 0; i < series->measurements->len; i++) {
             const Measurement *measurement = series_measurement_at(series, i);
-            if (measurement_is_scored(measurement) &&
-                !warnings_have(measurement->warnings, WARNING_IMPLAUSIBLE))
+            if (measurement_is_scored(measurement))
                 g_array_append_vals(scores, &measurement->value, 1);
         }
     }

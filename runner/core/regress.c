@@ -118,7 +118,7 @@ static unsigned count_levels_in_use(const Series *series)
     for (unsigned level = 0; level < series->levels->len; level++) {
         const Level *range = series_level_at(series, level);
         unsigned i = range->first;
-        while (i < range->end && series_measurement_at(series, i)->run->left_out)
+        while (i < range->end && measurement_left_out(series_measurement_at(series, i)))
             i++;
         count += i < range->end;
     }
@@ -321,7 +321,7 @@ LevelSummary verdict_level(const SeriesVerdict *verdict, unsigned level)
 
     for (unsigned i = range->first; i < range->end; i++) {
         const Measurement *measurement = series_measurement_at(verdict->series, i);
-        if (measurement->run->left_out || verdict_is_spike(verdict, i))
+        if (measurement_left_out(measurement) || verdict_is_spike(verdict, i))
             summary.left_out++;
         else if (measurement->failed)
             summary.failed++;

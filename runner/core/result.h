@@ -155,6 +155,12 @@ Result *result_copy(const Result *source);
 /* Hex SHA-1 of the profile without its patch version (the title if there is no profile), the
  * arguments, description, app version and scale. Free it. */
 char *case_key(const CaseSpec *spec);
+/* The same without the scale. Free it. */
+char *case_key_unscaled(const Case *c);
+/* A test that dies does not get to name its figures: its failure may lack the scale, and the end
+ * of the description. These are the unscaled keys that it may then have, the fullest first. Free
+ * with g_strfreev. */
+char **case_failure_keys(const Case *c);
 CaseSpec case_spec(const Case *c);
 /* +1 if higher is better, -1 if lower is, else 0. */
 int case_direction(const Case *c);
@@ -171,6 +177,8 @@ Entry *case_find_entry(const Case *c, const Run *run);
 void entry_add_sample(Entry *entry, double value, unsigned trial);
 /* Replaces all of `entry` but its run. */
 void entry_assign(Entry *entry, const Entry *source);
+/* Whether a pass/fail entry's text has a FAIL. Accepts NULL. */
+bool entry_text_says_fail(const char *text);
 /* NAN if there is no score. */
 double entry_value(const Entry *entry);
 /* Of the raw samples. All NAN, with n = 0, unless the status is ok. */

@@ -5,6 +5,8 @@
 
 #define SIGNIFICANCE_LEVEL 0.05
 #define DEFAULT_MIN_EFFECT_PERCENT 2.0
+/* A change of exactly the minimum effect counts, however it was rounded. */
+#define MIN_EFFECT_MARGIN (1 - 1e-9)
 
 typedef struct {
     double percent;   /* of the mean, so a slower time is positive */

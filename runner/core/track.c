@@ -177,7 +177,7 @@ Spread track_residual(Track *track, Window window)
 
 static const Contrast nothing = {.difference = NAN, .se = NAN, .p = 1, .first_after = G_MAXUINT};
 
-static double run_variance(const Noise *noise, Spread runs, double difference)
+double noise_run_variance(const Noise *noise, Spread runs, double difference)
 {
     double spikes = fmin(noise->spikes.squares, noise->spikes.rate * difference * difference);
 
@@ -224,7 +224,8 @@ static Contrast compare_pairs(const struct TrackWork *work, const Noise *noise)
         return nothing;
     Spread runs = spread_sum(noise->runs, (Spread){disagreement, contrast.pairs - 1});
     contrast.difference = mean;
-    contrast.se = sqrt(run_variance(noise, runs, mean) / weights + excess / (weights * weights));
+    contrast.se =
+        sqrt(noise_run_variance(noise, runs, mean) / weights + excess / (weights * weights));
     contrast.df = runs.df;
     return contrast;
 }

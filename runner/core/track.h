@@ -79,6 +79,9 @@ unsigned track_block_count(const Track *track);
 /* Of the runs around the mean of their block, within the window. */
 Spread track_residual(Track *track, Window window);
 
+/* The variance of one run by `runs`, as it counts against a difference of this size. */
+double noise_run_variance(const Noise *noise, Spread runs, double difference);
+
 /* Compares each block with itself; only if there is none on both sides, machines with others.
  * Where spikes are common, a difference of their size is held to be as common. */
 Contrast track_contrast(Track *track, const Noise *noise, Window before, Window after);

@@ -84,14 +84,12 @@ GPtrArray *bundle_wanted_runs(const Bundle *bundle)
 static bool has_regressed(const Case *c, void *data)
 {
     const Bundle *bundle = data;
-    CaseSpec spec = case_spec(c);
+    g_autofree char *key = case_key_unscaled(c); /* its series may have converted its scale */
 
     for (unsigned i = 0; i < bundle->findings->len; i++) {
-        const Case *regressed =
-            ((const Finding *)g_ptr_array_index(bundle->findings, i))->series->c;
-        spec.scale = regressed->scale; /* its series may have converted it */
-        g_autofree char *key = case_key(&spec);
-        if (g_str_equal(key, regressed->key))
+        const Finding *finding = g_ptr_array_index(bundle->findings, i);
+        g_auto(GStrv) keys = case_failure_keys(finding->series->c);
+        if (finding->failure ? g_strv_contains((const char **)keys, key) : g_str_equal(*keys, key))
             return true;
     }
     return false;

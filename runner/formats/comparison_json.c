@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "runner/core/conclusions.h"
+#include "runner/core/wording.h"
 #include "runner/formats/json.h"
 #include "runner/util/json.h"
 #include "runner/util/text.h"
@@ -53,8 +54,8 @@ static json_t *measure_to_json(const Row *row, const Measure *measure)
         isfinite(change->low) && isfinite(change->high)
             ? json_pack("[f, f]", change->low, change->high)
             : json_null(),
-        "p", json_number_or_null(change->p), "verdict", outcome_name(measure->outcome), "doubt",
-        measure->doubt, "explained_by", measure->clock, "warnings", warnings, "error",
+        "p", json_number_or_null(change->p), "verdict", text_or(wording_outcome(measure), NULL),
+        "doubt", measure->doubt, "explained_by", measure->clock, "warnings", warnings, "error",
         json_text_or_null(measure->entry->error));
 }
 

@@ -141,7 +141,7 @@ static json_t *measurement_to_json(const SeriesVerdict *verdict, unsigned index)
     set_number(object, "value", measurement->value);
     json_object_set_new(object, "failed", json_boolean(measurement->failed));
     set_text(object, "left_out",
-             verdict_is_spike(verdict, index) ? "spike" : measurement->run->left_out);
+             verdict_is_spike(verdict, index) ? "spike" : measurement_left_out(measurement));
     return object;
 }
 

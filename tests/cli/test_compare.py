@@ -140,6 +140,25 @@ def test_a_score_that_became_a_failure_is_a_regression(machine, scale):
     assert "the output was wrong" in compare(machine, document, GATE, status=3)
 
 
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("description, scale", [("Mode: a", "GB/s"), ("Mode: a", ""), ("", "")])
+def test_a_test_that_dies_before_it_names_its_figures(machine, description, scale, order):
+    document = result(["old", "new"], [
+        case("Mode: a - Copy", {"old": around(1)}), case("Mode: a - Scan", {"old": around(1)}),
+        case("Mode: a - Sort", {"old": around(1)}, "Other"),
+        case(description, {"new": {"status": "failed", "error": "it crashed"}}, scale=scale),
+    ][::order])
+    assert "0 worse, 2 failed" in compare(machine, document, GATE, status=3)
+    assert {c["description"][-4:]: c["entries"][-1]["verdict"]
+            for c in judged(machine, document)["cases"]} == {
+        "Copy": "failed", "Scan": "failed", "Sort": None}
+
+
+def test_the_terminal_says_why_a_verdict_is_open(machine):
+    assert "1 inconclusive: the trials vary too much to tell." in compare(
+        machine, pair(around(100, 0.1), around(90, 0.1)))
+
+
 def test_pass_to_fail_is_a_regression(machine):
     document = pair({"text": "PASS"}, {"text": "FAIL"}, display_format="PASS_FAIL")
     compare(machine, document, GATE, status=3)
@@ -209,6 +228,35 @@ def test_grouping_makes_the_run_the_unit(machine):
     assert "does not record gpu.name" in compare(machine, document, "--group-by", "gpu", status=2)
     document["runs"][5]["partial"] = True
     assert "cannot pass" in compare(machine, document, GATE, "--group-by", "driver", status=2)
+
+
+def test_repeated_runs_of_a_driver_point_to_grouping(machine):
+    drivers = {"a1": "570.1", "a2": "570.1", "b": "580.1"}
+    document = result([run(label, gpu_system("vm", driver)) for label, driver in drivers.items()],
+                      [case("One", {label: around(100) for label in drivers})])
+    assert "--group-by driver" in compare(machine, document)
+    assert "--group-by driver" not in compare(machine, document, "--group-by", "driver")
+
+
+def test_host_kinds_without_classes_open_with_one_gap(machine):
+    text = compare(machine, slower_with(({}, {"host.kind": "wsl2", "gpu.name": "Other GPU"})))
+    assert text.startswith("new (wsl2) against old (bare-metal): 11% slower overall;")
+    assert "The GPUs differ too" in text
+
+
+def test_a_score_from_the_cache_is_not_held_against_the_ceiling(machine):
+    cached = {"samples": around(180), "ceiling": 100, "warnings": ["cache-resident"]}
+    document = result(["a"], [case("Large", {"a": {"samples": around(90), "ceiling": 100}}),
+                              case("Small", {"a": cached})])
+    done = machine.run("export", write(machine, document), "--format", "markdown")
+    assert "2 scores, at 90% of the known ceiling." in done.stdout
+
+
+def test_markdown_says_why_a_run_is_excluded(machine):
+    document = pair(around(100), around(70))
+    document["runs"][1]["excluded"] = "the fan had stopped"
+    done = machine.run("export", write(machine, document), "--format", "markdown")
+    assert "excluded: the fan had stopped" in done.stdout
 
 
 def test_host_kinds_open_with_the_gap_per_class(machine):

@@ -71,6 +71,11 @@ def test_samples_without_any_spread(history, score, status):
     assert len(history.steps(100, score, noise=0).findings(status=status)) == (status == 3)
 
 
+@pytest.mark.parametrize("score, proportion", [(98, "HIB"), (102, "LIB")])
+def test_exactly_the_minimum_effect_counts(history, score, proportion):
+    history.steps(100, score, runs=8, noise=0, case={"proportion": proportion}).findings(status=3)
+
+
 def test_a_quiet_rerun_under_one_driver_is_no_finding(history):
     history.add("580.1", 100, 1, entry={"samples": [100.00, 100.01, 99.99]})
     history.add("580.1", 100, 1, entry={"samples": [100.40, 100.41, 100.39]})
@@ -122,6 +127,13 @@ def test_a_lone_spike_is_no_step(history, runs_a_driver, proportion, place):
         [("inconclusive", "unconfirmed", 1)] if place == 299 else [])
 
 
+def test_a_last_run_that_is_only_a_little_odd_is_not_listed(history):
+    for driver in ["500.1", "501.1"]:
+        for score in [100, 100, 97.5, 100, 100, 102.5, 100, 100, 100, 100]:
+            history.add(driver, score, 1, noise=0)
+    assert history.add("501.1", 102.2, 1, noise=0).findings() == []
+
+
 @pytest.mark.parametrize("spike", [60, 150])
 def test_a_spike_does_not_hide_a_step(history, spike):
     history.add("500.1", spike, 1).steps(100, 90, runs=4)
@@ -165,6 +177,14 @@ def test_what_else_changed_is_named(history, key, name):
     history.add("499.1", 100, system={key: "1"}).add("500.1", 100, system={key: "2"})
     [finding] = history.add("501.1", 90, system={key: "3"}).findings(status=3)
     assert (finding["also_changed"], finding["changed_values"]) == ([name], {name: ["2", "3"]})
+
+
+def test_new_build_flags_and_a_move_into_a_container_are_named(history):
+    history.add("500.1", 100, entry={"details": {"build_flags": "-O3"}})
+    history.add("501.1", 90, entry={"details": {"build_flags": "-O0"}}, container="docker")
+    [finding] = history.findings(status=3)
+    assert finding["changed_values"] == {"build-flags": ["-O3", "-O0"],
+                                         "container": ["none", "docker"]}
 
 
 def test_a_slower_clock_explains_a_longer_time(history):
@@ -256,6 +276,33 @@ def test_a_case_that_begins_to_fail_is_a_regression(history):
     assert finding["recovered_in"] == "503.1"
 
 
+@pytest.mark.parametrize("failure_first", [False, True])
+@pytest.mark.parametrize("description, case", [
+    ("Mode: a", {}), ("Mode: a", {"scale": "", "proportion": ""}), ("", {}),
+    ("Mode: a - Copy", {"scale": ""}), ("Mode: a - Copy", {"proportion": ""})])
+def test_a_test_that_dies_before_it_names_its_figures(history, description, case, failure_first):
+    steps = [lambda: history.add("500.1", {"Mode: a - Copy": 100, "Mode: a - Scan": 5}),
+             lambda: history.add("501.1", {description: None}, case=case)]
+    for step in steps[::-1] if failure_first else steps:
+        step().store()
+    failing = {f["description"] for f in history.findings(status=3) if f["kind"] == "failure"}
+    assert failing == {"Mode: a - Copy"} | (set() if "Copy" in description else {"Mode: a - Scan"})
+    assert len(history.machine.json("history")["series"]) == 2
+
+
+def test_a_case_that_never_passed_fails_no_other(history):
+    history.add("500.1", {"Copy": 100, "Copy - Large": 9})
+    history.add("501.1", {"Cop": None, "Scan": None})
+    assert history.add("502.1", {"Copy": 100, "": None, "Copy - Large": 9}).findings() == []
+
+
+def test_an_implausible_score_is_no_baseline(history):
+    history.add("499.1", 17825, entry={"warnings": ["implausible"]}).steps(100, 100)
+    assert history.findings() == []
+    [series] = history.machine.json("history")["series"]
+    assert {run["left_out"] for run in series["drivers"][0]["runs"]} == {"implausible"}
+
+
 def test_a_pass_fail_case_is_tracked(history):
     checked = {"display_format": "PASS_FAIL", "proportion": ""}
     history.add("500.1", 1, case=checked, entry={"samples": [], "text": "PASS"})
@@ -286,6 +333,15 @@ def test_excluding_a_run_and_undoing_it(history):
     assert history.findings(status=3) == before
 
 
+def test_a_run_is_excluded_by_the_uuid_that_the_history_shows(history):
+    machine = history.add("500.1", 130, 1).add("501.1", 100, 5).add("502.1", 100, 5).store()
+    [run] = machine.json("history")["series"][0]["drivers"][0]["runs"]
+    machine.run("edit", run["uuid"], "--exclude", "it was overclocked")
+    assert history.findings() == []
+    machine.run("edit", run["uuid"], "--include")
+    history.findings(status=3)
+
+
 def test_a_pair_or_a_range_of_versions(history):
     history.steps(100, 80, 90, 100)
     [finding] = history.findings("--from", "500.1", "--to", "502.1", status=3)
@@ -293,6 +349,8 @@ def test_a_pair_or_a_range_of_versions(history):
     assert finding["change_percent"] == pytest.approx(-10, abs=1)
     assert history.findings("--from", "500.1", "--to", "503.1") == []
     history.findings("--to", "501.1", status=3)
+    history.findings("--to", "501", status=3)
+    assert history.findings("--to", "500") == []
     assert {f["verdict"] for f in history.findings("--from", "501")} == {"improvement"}
 
 
@@ -370,6 +428,13 @@ def test_the_bundle_holds_both_sides(history, name):
     assert len(files["regression/samples.csv"].splitlines()) == 1 + 6 * 5
     result = made_up.write(history.machine, json.loads(files["regression/result.json"]))
     assert [c["description"] for c in history.machine.json("show", result)["cases"]] == ["Copy"]
+
+
+def test_the_bundle_holds_the_failure_of_a_whole_test(history):
+    history.add("500.1", {"Mode: a - Copy": 100}).add("501.1", {"Mode: a": None})
+    history.regress("--bundle", "vendor.zip", status=3)
+    files = read_archive(history.machine.folder / "vendor.zip")
+    assert "it crashed" in files["regression/result.json"]
 
 
 def test_no_bundle_without_a_regression(history):
