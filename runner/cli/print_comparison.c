@@ -163,7 +163,7 @@ static void append_value(GString *line, const char *value)
 
 static void print_fact(const Comparison *comparison, const SystemFact *fact)
 {
-    const char *baseline = fact->values[comparison->baseline];
+    const char *baseline = fact->values[comparison->baseline], *previous = NULL;
     g_autofree char *lead = g_strdup_printf("  %-22s ", fact->label);
     g_autoptr(GString) line = g_string_new(NULL);
     unsigned count = 0;
@@ -174,10 +174,16 @@ static void print_fact(const Comparison *comparison, const SystemFact *fact)
             fact->varies && baseline ? fact->differs[i] : g_strcmp0(baseline, fact->values[i]) != 0;
         if (!differs || count++ >= MOST_LISTED)
             continue;
-        append_value(g_string_append(line, count == 1 ? " → " : "; "),
-                     text_or(fact->values[i], "unknown"));
+        const char *value = text_or(fact->values[i], "unknown");
+        if (g_strcmp0(value, previous) == 0) {
+            g_string_append_printf(g_string_truncate(line, line->len - 1), ", %s)",
+                                   comparison_label(comparison, i));
+            continue;
+        }
+        append_value(g_string_append(line, count == 1 ? " → " : "; "), value);
         if (comparison->run_count > 2)
             g_string_append_printf(line, " (%s)", comparison_label(comparison, i));
+        previous = value;
     }
     if (count > MOST_LISTED)
         g_string_append_printf(line, "; %u more", count - MOST_LISTED);

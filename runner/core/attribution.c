@@ -27,8 +27,8 @@ void attribute_runs(const History *history, Finding *finding)
 {
     note_machine(finding);
     for (unsigned i = 0; i < CONDITION_COUNT; i++) {
-        const char *before = history_condition(history, finding->before, i);
-        const char *after = history_condition(history, finding->after, i);
+        const char *before = history_condition(history, finding->before, finding->after, i);
+        const char *after = history_condition(history, finding->after, finding->before, i);
         if (before && after && before != after)
             note_change(finding, condition_at(i)->name, before, after);
     }
@@ -51,14 +51,18 @@ static const Measurement *edge_of(const Evidence *evidence, const Cell *cell, bo
     return judge_source(evidence->judge, evidence->track, index);
 }
 
-static bool cell_has(const Evidence *evidence, const Cell *cell, unsigned condition,
-                     const char *value)
+/* Whether some run of the cell has what `run` has. */
+static bool cell_shares(const Evidence *evidence, const Cell *cell, const Measurement *run,
+                        unsigned condition)
 {
-    for (unsigned i = cell->first; i < cell->end; i++)
-        if (history_condition(evidence->judge->history,
-                              judge_source(evidence->judge, evidence->track, i),
-                              condition) == value)
+    const History *history = evidence->judge->history;
+
+    for (unsigned i = cell->first; i < cell->end; i++) {
+        const Measurement *each = judge_source(evidence->judge, evidence->track, i);
+        const char *value = history_condition(history, each, run, condition);
+        if (value && value == history_condition(history, run, each, condition))
             return true;
+    }
     return false;
 }
 
@@ -70,12 +74,12 @@ static void compare_condition(const Evidence *evidence, unsigned condition, Find
     unsigned changed = 0;
 
     for (const CellPair *pair = evidence->pairs; pair < evidence->pairs + evidence->count; pair++) {
-        const char *before =
-            history_condition(history, edge_of(evidence, pair->before, true), condition);
-        const char *after =
-            history_condition(history, edge_of(evidence, pair->after, false), condition);
-        if (!before || !after || cell_has(evidence, pair->after, condition, before) ||
-            cell_has(evidence, pair->before, condition, after))
+        const Measurement *last = edge_of(evidence, pair->before, true);
+        const Measurement *first = edge_of(evidence, pair->after, false);
+        const char *before = history_condition(history, last, first, condition);
+        const char *after = history_condition(history, first, last, condition);
+        if (!before || !after || cell_shares(evidence, pair->after, last, condition) ||
+            cell_shares(evidence, pair->before, first, condition))
             continue;
         was = before;
         is = after;

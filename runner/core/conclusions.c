@@ -201,6 +201,9 @@ static void say_standing(GPtrArray *conclusions, const Comparison *comparison,
     if (all->ratio_count == 0)
         conclusions_add(conclusions, tone, "No ratio can be drawn between '%s' and '%s': %s.",
                         label, baseline, tally);
+    else if (called(all) == 0 && standing->broken > 0)
+        conclusions_add(conclusions, tone, "'%s' fails where '%s' has a score: %s.", label,
+                        baseline, tally);
     else if (called(all) == 0)
         conclusions_add(
             conclusions, tone,

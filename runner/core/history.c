@@ -107,12 +107,14 @@ unsigned history_add_build(History *history, const Facts *details)
 }
 
 const char *history_condition(const History *history, const Measurement *measurement,
-                              unsigned condition)
+                              const Measurement *other, unsigned condition)
 {
     const Setup *build = g_ptr_array_index(history->index->setups, measurement->build);
+    const Setup *other_build = g_ptr_array_index(history->index->setups, other->build);
     const Setup *system = g_ptr_array_index(history->index->setups, measurement->run->setup);
 
-    return build->values[condition] ? build->values[condition] : system->values[condition];
+    return build->values[condition] && other_build->values[condition] ? build->values[condition]
+                                                                      : system->values[condition];
 }
 
 const char *const *history_identity_keys(void)

@@ -85,9 +85,10 @@ void history_finish(History *history);
 /* Drops the series for which `keep` is false. */
 void history_keep_series(History *history, bool (*keep)(const Series *, void *), void *data);
 
-/* The value of condition_at(condition) for a measurement; NULL if unknown. */
+/* The value of condition_at(condition) for a measurement, fit to be held against `other`'s: an
+ * entry words it unlike a snapshot, so it is the entry's only if both have one. NULL if unknown. */
 const char *history_condition(const History *history, const Measurement *measurement,
-                              unsigned condition);
+                              const Measurement *other, unsigned condition);
 
 /* "NVIDIA H200, wsl2". Free it. */
 char *platform_name(const Platform *platform);

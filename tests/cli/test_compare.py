@@ -154,6 +154,12 @@ def test_a_test_that_dies_before_it_names_its_figures(machine, description, scal
         "Copy": "failed", "Scan": "failed", "Sort": None}
 
 
+def test_the_summary_does_not_pass_over_a_failure(machine):
+    document = pair(around(1), around(1))
+    document["cases"].append(case("Two", {"old": around(1), "new": {"status": "timeout"}}))
+    assert "'new' fails where 'old' has a score: 1 same, 1 failed." in compare(machine, document)
+
+
 def test_the_terminal_says_why_a_verdict_is_open(machine):
     assert "1 inconclusive: the trials vary too much to tell." in compare(
         machine, pair(around(100, 0.1), around(90, 0.1)))
@@ -235,6 +241,7 @@ def test_repeated_runs_of_a_driver_point_to_grouping(machine):
     document = result([run(label, gpu_system("vm", driver)) for label, driver in drivers.items()],
                       [case("One", {label: around(100) for label in drivers})])
     assert "--group-by driver" in compare(machine, document)
+    assert "Driver 580.1 → 570.1 (a1, a2)" in compare(machine, document, "--baseline", "b")
     assert "--group-by driver" not in compare(machine, document, "--group-by", "driver")
 
 

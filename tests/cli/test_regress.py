@@ -187,6 +187,14 @@ def test_new_build_flags_and_a_move_into_a_container_are_named(history):
                                          "container": ["none", "docker"]}
 
 
+@pytest.mark.parametrize("score", [None, 80])
+def test_an_entry_that_lacks_its_build_has_no_new_compiler(history, score):
+    system = {"compiler.c": "GCC 13.3.0"}
+    history.add("500.1", 100, system=system, entry={"details": {"compiler": "nvcc 13, gcc 13.3.0"}})
+    [finding] = history.add("501.1", score, system=system).findings(status=3)
+    assert finding["also_changed"] == []
+
+
 def test_a_slower_clock_explains_a_longer_time(history):
     timed = {"scale": "ms", "proportion": "LIB"}
     history.add("500.1", 100, case=timed, entry={"details": {"sm_clock_mhz": "2000"}})
