@@ -142,7 +142,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_combination_of_the_shipped_profiles_matches_itself),
-        cmocka_unit_test(moves_a_combination_to_another_back_end),
+        cmocka_unit_test(matches_a_free_value_by_its_pattern),
         cmocka_unit_test(a_typed_value_counts_only_as_one_plain_word),
         cmocka_unit_test(ambiguous_menus_are_not_enumerated),
         cmocka_unit_test(default_arguments_are_added_once_and_cut_from_nothing),
