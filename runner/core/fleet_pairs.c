@@ -15,7 +15,7 @@ typedef struct {
 
 static bool is_usable(const Measure *measure)
 {
-    return measure_has_score(measure) && measure->score.value > 0 &&
+    return measure && measure_has_score(measure) && measure->score.value > 0 &&
            !warnings_have(measure->entry->warnings, WARNING_IMPLAUSIBLE);
 }
 

@@ -133,7 +133,7 @@ static void add_spread(Model *model, const Row *row)
             spread->failed++;
             member_add_deviation(member, (Deviation){broke ? DEVIATION_BROKE : DEVIATION_FAILED,
                                                      spread, measure, broke ? earlier : NULL, NAN});
-        } else if (measure_has_score(measure) && case_is_numeric(row->c)) {
+        } else if (measure && measure_has_score(measure) && case_is_numeric(row->c)) {
             add_if_known(spread->values, measure->score.value);
             g_ptr_array_add(measures, (Measure *)measure);
         }
@@ -163,7 +163,7 @@ static void find_outliers(Spread *spread, double least_percent)
     for (unsigned i = 0; i < spread->model->members->len; i++) {
         Member *member = g_ptr_array_index(spread->model->members, i);
         const Measure *measure = row_find(spread->row, member->index);
-        if (!measure_has_score(measure))
+        if (!measure || !measure_has_score(measure))
             continue;
         double percent = 100 * (measure->score.value - spread->median) / fabs(spread->median);
         if (!(fabs(percent) > least_percent) || !is_beyond_own_noise(measure, spread->median))

@@ -53,7 +53,8 @@ static char **variables_for(const Profile *profile, const Installation *installa
     variables = g_environ_setenv(variables, "PWD", installation->folder, TRUE);
     if (installation->parent)
         variables = g_environ_setenv(variables, "TEST_EXTENDS", installation->parent->folder, TRUE);
-    for (; installation->parent; profile = profile->parent, installation = installation->parent) {
+    for (; profile->parent && installation->parent;
+         profile = profile->parent, installation = installation->parent) {
         g_autofree char *name = variable_for(profile->parent);
         variables = g_environ_setenv(variables, name, installation->parent->folder, TRUE);
     }
