@@ -9,9 +9,9 @@
 #define LIMIT_UPLOAD_NAME_BYTES 500
 #define LIMIT_UPLOAD_CASE_BYTES 4000
 
-    /* Refuses an empty run and overlong names, and makes each score follow from its samples.
-     * `own_profiles` is from catalog_own_profiles. */
-    bool admit_result(Result *result, const GPtrArray *own_profiles, GError **error);
+/* Refuses an empty run and overlong names, and makes each score follow from its samples.
+ * `own_profiles` is from catalog_own_profiles. */
+bool admit_result(Result *result, const GPtrArray *own_profiles, GError **error);
 
 /* A hash of its names and measurements. It leaves out the id, the parent and what a run's owner may
  * change later, and is the same for the JSON and the XML of one result. Free it. */
