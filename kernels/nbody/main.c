@@ -5,7 +5,7 @@
 
 enum {
     DEFAULT_GPU_BODIES = 524288,
-    DEFAULT_CPU_BODIES = 16384,
+    DEFAULT_CPU_BODIES = 8192,
     MAX_BODIES = 1 << 24
 };
 
@@ -26,7 +26,7 @@ int main(int argc, char **argv)
     uint64_t size = 0, steps = 9;
     const Option options[] = {
         {"variant", "The technique to measure.", .choice = &variant, .choices = variant_names},
-        {"size", "The number of bodies. Default: 524288 on CUDA, 16384 on the CPU.", .count = &size,
+        {"size", "The number of bodies. Default: 524288 on CUDA, 8192 on the CPU.", .count = &size,
          .min = 1, .max = MAX_BODIES},
         {"steps", "The least number of timed steps, except for tuned on CUDA. Default: 9.",
          .count = &steps, .min = 1, .max = 1000000},

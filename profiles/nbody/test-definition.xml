@@ -67,7 +67,7 @@
       <Menu>
         <Entry><Name>524288</Name><Value>524288</Value></Entry>
         <Entry><Name>131072</Name><Value>131072</Value></Entry>
-        <Entry><Name>16384</Name><Value>16384</Value></Entry>
+        <Entry><Name>8192</Name><Value>8192</Value></Entry>
         <Entry><Name>4096</Name><Value>4096</Value></Entry>
       </Menu>
     </Option>
