@@ -68,10 +68,11 @@ bool conclude_measure(const Session *session, Result **result, GPtrArray *runs, 
         if (!others_can_run)
             break;
     }
+    if (!first)
+        return true;
     if (error_is(first, RUNNER_ERROR_CONFLICT)) /* another runner is finishing it */
         return error_set(error, RUNNER_ERROR_CONFLICT, "%s", first->message);
-    return !first ||
-           error_set(error, first->domain == RUNNER_ERROR ? first->code : RUNNER_ERROR_FAILED,
+    return error_set(error, first->domain == RUNNER_ERROR ? first->code : RUNNER_ERROR_FAILED,
                      "%s\nThe trials that ended are stored. To finish: runner resume %s",
                      first->message, (*result)->id);
 }

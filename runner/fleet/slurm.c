@@ -161,10 +161,11 @@ GPtrArray *slurm_list_nodes(GError **error)
     return nodes;
 }
 
+/* The pattern wants brackets closed: scontrol expands "n[1" to "n]" without complaint. */
 char **slurm_expand_nodes(const char *list, GError **error)
 {
     g_auto(GStrv) lines =
-        g_regex_match_simple("^\\w[\\w.,\\[\\] -]*\\z", list, G_REGEX_RAW, 0)
+        g_regex_match_simple("^\\w([\\w., -]|\\[[\\d,-]+\\])*\\z", list, G_REGEX_RAW, 0)
             ? run_command((const char *[]){"scontrol", "show", "hostnames", list, NULL}, NULL,
                           error)
             : g_new0(char *, 1);
