@@ -26,7 +26,9 @@ def comma_locale(tmp_path_factory):
     subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", folder / "de_DE.UTF-8"], check=True)
     env = {"LOCPATH": str(folder)} | dict.fromkeys(["LANG", "LC_NUMERIC", "LC_ALL"], "de_DE.UTF-8")
     assert subprocess.check_output(["/usr/bin/printf", "%.1f", "1"], env=env) == b"1,0"
-    return env
+    # glibc's newlocale never frees its copy of LOCPATH.
+    (folder / "leaks").write_text("leak:__argz_add_sep\n")
+    return env | {"LSAN_OPTIONS": f"suppressions={folder}/leaks:print_suppressions=0"}
 
 
 def test_a_comma_locale_changes_no_score_and_no_output(machine, comma_locale):
