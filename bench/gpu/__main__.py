@@ -1,5 +1,6 @@
 """Measures every kernel against its targets, and fails if one is missed."""
 
+import shutil
 import subprocess
 import sys
 from collections.abc import Iterable
@@ -31,8 +32,18 @@ def print_row(target: Target) -> None:
     print(ROW.format(target.name, measured, needed(target), goal, verdict).rstrip(), flush=True)
 
 
+def tell_of_other_processes() -> None:
+    """One that shares the GPU halves every figure, ours and the peers' alike."""
+    if shutil.which("nvidia-smi"):
+        query = ["nvidia-smi", "--query-compute-apps=pid,process_name", "--format=csv,noheader"]
+        others = subprocess.run(query, capture_output=True, text=True, check=False).stdout.strip()
+        if others:
+            print(f"WARNING: other processes are using a GPU:\n{others}", flush=True)
+
+
 def count_misses(source: str, targets: Iterable[Target]) -> int:
     """A program that fails counts as a miss, and the others still run."""
+    tell_of_other_processes()
     misses = 0
     try:
         for target in targets:
