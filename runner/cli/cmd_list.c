@@ -124,6 +124,14 @@ static void print_rows(const Listing *listing, const json_t *rows)
     table_print(table);
 }
 
+/* `--server` with no URL means the one in the settings. */
+static void accept_bare_server(char **words)
+{
+    for (; *words; words++)
+        if (g_str_equal(words[0], "--server") && (!words[1] || words[1][0] == '-'))
+            text_assign(words, "--remote");
+}
+
 static bool run_list(Cli *cli, GError **error)
 {
     gboolean as_json = FALSE;
@@ -133,6 +141,8 @@ static bool run_list(Cli *cli, GError **error)
     };
     g_auto(RemoteListFlags) remote = {0};
     const GOptionEntry *const tables[] = {options, remote_list_table(&remote), NULL};
+
+    accept_bare_server(cli->arguments);
     g_auto(GStrv) words = cli_parse(cli, tables, 0, 1, error);
     bool is_remote = remote_list_wanted(&remote);
     const char *usual = is_remote ? "results" : "profiles";

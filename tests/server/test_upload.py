@@ -72,6 +72,7 @@ def test_upload_prints_the_id_the_page_and_the_line_to_share(server, client, sto
     server.serve_to(client)
     lines = client.run("upload", stored).stdout.splitlines()
     [row] = client.json("list", "results", "--remote")["results"]
+    assert client.json("list", "results", "--server")["results"] == [row]
     assert lines[0].endswith(row["id"]) and lines[1].strip() == row["url"]
     assert lines[3].strip() == f"runner benchmark {row['id']} --server {server.url}"
     assert client.json("upload", stored)["new"] is False
