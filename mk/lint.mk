@@ -12,7 +12,8 @@ TIDY_FLAGS = $(BASE_CFLAGS) $(WARNINGS) -Ikernels -Ikernels/common -fopenmp \
              $(patsubst -I%,-isystem %,$(shell mpicc --showme:compile 2>/dev/null))
 
 .PHONY: lint format
-lint: $(GENERATED) ## Check layout, style and types of all code
+.SECONDEXPANSION:
+lint: $$(GENERATED) ## Check layout, style and types of all code
 	scripts/check-includes
 	$(if $(LINT_FORMATTED),@echo clang-format; clang-format --dry-run -Werror $(LINT_FORMATTED))
 	$(if $(LINT_PYTHON),@echo flake8; $(PYTHON) -m flake8 $(LINT_PYTHON))

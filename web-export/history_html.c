@@ -126,7 +126,7 @@ typedef struct {
 static Axis version_axis(const Chart *chart)
 {
     Axis axis = {.low = chart->first - 0.5, .high = chart->first + chart->count - 0.5};
-    unsigned stride = (chart->count + MOST_TICKS - 1) / MOST_TICKS;
+    unsigned stride = MAX(1, (chart->count + MOST_TICKS - 1) / MOST_TICKS);
 
     for (unsigned i = (chart->count - 1) % stride; i < chart->count; i += stride) {
         Tick *tick = &axis.ticks[axis.tick_count++];

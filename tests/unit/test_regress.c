@@ -103,6 +103,7 @@ TEST(any_history_gives_coherent_findings)
         g_autoptr(GString) page = g_string_new(NULL);
         history_append_html(page, regressions);
         assert_null(strstr(page->str, "nan"));
+        assert_true(json_is_array(json_object_get(document, "findings")));
     }
     for (size_t cause = 0; cause < G_N_ELEMENTS(by_cause); cause++)
         assert_true(by_cause[cause] > 20);
