@@ -143,7 +143,7 @@ bool xml_read_events(const void *data, size_t size, const char *source, const Xm
     xmlInitParser();
     stream.parser = xmlCreateIOParserCtxt(&handlers, &stream, supply_bytes, NULL, &stream,
                                           XML_CHAR_ENCODING_NONE);
-    xmlCtxtUseOptions(stream.parser, XML_PARSE_NONET);
+    xmlCtxtUseOptions(stream.parser, xml_options(data, size));
     /* Faults of decoding come without a parser. This handler is the calling thread's own. */
     xmlSetStructuredErrorFunc(&stream, handlers.serror);
     if (xmlParseDocument(stream.parser) != 0)

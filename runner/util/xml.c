@@ -54,9 +54,18 @@ static void refuse_entity(void *context, const xmlChar *name, int type G_GNUC_UN
 }
 // NOLINTEND(readability-non-const-parameter)
 
+/* An editor that saves in another encoding adds a byte-order mark and leaves the declaration as it
+ * was, so the mark wins. In three bytes libxml2 can find nothing but a mark. */
+int xml_options(const void *data, size_t size)
+{
+    bool marked = xmlDetectCharEncoding(data, (int)MIN(size, 3)) != XML_CHAR_ENCODING_NONE;
+
+    return XML_PARSE_NONET | (marked ? XML_PARSE_IGNORE_ENC : 0);
+}
+
 xmlDoc *xml_parse(const void *data, size_t size, const char *name, GError **error)
 {
-    const int options = XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING |
+    const int options = xml_options(data, size) | XML_PARSE_NOERROR | XML_PARSE_NOWARNING |
                         XML_PARSE_BIG_LINES | XML_PARSE_COMPACT | XML_PARSE_NOCDATA;
     g_autoptr(xmlParserCtxt) parser = xmlNewParserCtxt();
     Faults faults = {.name = name};

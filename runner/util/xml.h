@@ -1,5 +1,4 @@
-/* libxml2, always with no network, no DTD and no entities. It decodes whatever the file declares.
- */
+/* libxml2, always with no network, no DTD and no entities. It does all the decoding. */
 #pragma once
 
 #include <libxml/tree.h>
@@ -13,6 +12,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(xmlDoc, xmlFreeDoc)
 xmlDoc *xml_parse(const void *data, size_t size, const char *name, GError **error);
 /* Sets that error from what libxml2 reported. */
 void xml_set_fault(GError **error, const char *name, const xmlError *fault);
+/* The parser options that every reader of `data` needs. */
+int xml_options(const void *data, size_t size);
 
 /* The first child element of that name, and the next sibling of the same name. Accept NULL. */
 xmlNode *xml_child(const xmlNode *parent, const char *name);

@@ -118,7 +118,9 @@ def test_a_child_inherits_single_values_but_no_options(machine):
 
 
 @pytest.mark.parametrize("encoding, declared", [
-    ("utf-8-sig", "UTF-8"), ("utf-16", "UTF-16"), ("latin-1", "ISO-8859-1")])
+    ("utf-8-sig", "UTF-8"), ("utf-16", "UTF-16"), ("latin-1", "ISO-8859-1"),
+    ("utf-8-sig", "ISO-8859-1"), ("utf-8-sig", "UTF-16"), ("utf-16", "ISO-8859-1"),
+    ("utf-16", "UTF-8")])
 def test_reads_files_as_people_save_them(machine, encoding, declared):
     files = profile_files(information={"Title": "  Café\n", "Proportion": " hib "},
                           about={"RequiresDisplay": "False", "TestType": "Graphics"},

@@ -201,6 +201,10 @@ SAVED_AS = {
     "byte-order mark": CLEAN.encode("utf-8-sig"),
     "utf-16": CLEAN.encode("utf-16"),
     "latin-1": CLEAN.replace('"1.0"', '"1.0" encoding="ISO-8859-1"').encode("latin-1"),
+    **{f"{declared} saved again as {saved}":
+       ("\ufeff" + CLEAN.replace('"1.0"', f'"1.0" encoding="{declared}"')).encode(saved)
+       for declared in ("ISO-8859-1", "UTF-8", "UTF-16")
+       for saved in ("utf-8", "utf-16-le", "utf-16-be")},
     "spaces": re.sub(r"<(Identifier|Title|Value|RawString|Scale)>([^<]*)", r"<\1>\n \2 ", CLEAN),
     "lower case": CLEAN.replace("HIB", "hib").replace("BAR_GRAPH", "bar_graph"),
     "cdata": CLEAN.replace("MB/s", "<![CDATA[MB/s]]>"),
