@@ -1,11 +1,10 @@
-"""Peer: nvbandwidth."""
+"""Peer: nvbandwidth, which also prints the median of three samples."""
 
 import json
 from collections.abc import Iterator
-from statistics import median
 
 from support.kernels import Kernel
-from support.targets import Peers, Target, ratio
+from support.targets import Peers, Target, median_value, ratio
 
 # Its test, and how many of our counted bytes each of its own stands for.
 PEER_OF = {
@@ -14,7 +13,6 @@ PEER_OF = {
     "duplex": ("host_to_device_bidirectional_memcpy_ce", 2),
     "device-to-device": ("device_local_copy", 2),
 }
-PEER_SAMPLES = 3  # it prints the median of so many
 OTHERS = ("host-to-device-pageable", "device-to-host-pageable", "device-to-device-kernel")
 
 
@@ -43,8 +41,7 @@ def sweep_targets(kernel: Kernel) -> Iterator[Target]:
 def targets(kernel: Kernel, peers: Peers) -> Iterator[Target]:
     theirs = peer_rates(peers)
     for variant in (*PEER_OF, *OTHERS):
-        trials = PEER_SAMPLES if variant in theirs else 1
-        ours = median(kernel.run(f"--variant {variant}").value() for _ in range(trials))
+        ours = median_value(kernel, f"--variant {variant}")
         yield Target(f"bandwidth {variant}", ours, "GB/s")
         if variant in PEER_OF:
             name = f"bandwidth {variant} / nvbandwidth"

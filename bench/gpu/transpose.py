@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from support.kernels import Kernel
-from support.targets import Peers, Target, ratio
+from support.targets import Peers, Target, median_value, ratio
 
 GIB_IN_GB = 2**30 / 1e9
 PEER_OF = {
@@ -25,7 +25,7 @@ def classic_targets(kernel: Kernel, peers: Peers) -> Iterator[Target]:
     output = peers.run("transpose", "-dimX=8192", "-dimY=8192")
     printed = dict(re.findall(r"transpose (.*?) *, Throughput = ([0-9.]+)", output or ""))
     for variant, name in PEER_OF.items():
-        ours = kernel.run(f"--variant {variant} --size 8192").value()
+        ours = median_value(kernel, f"--variant {variant} --size 8192")
         theirs = float(printed[name]) * GIB_IN_GB if output else None
         yield Target(f"transpose {variant}", ours, "GB/s")
         yield Target(
@@ -38,17 +38,17 @@ def device_copy_rate(kernel: Kernel, size: str) -> float | None:
     copier = Kernel("bandwidth", kernel.folder.parent / "bandwidth", kernel.backend)
     rows, _, columns = size.partition("x")
     arguments = f"--variant device-to-device --size {4 * int(rows) * int(columns or rows)}"
-    return copier.run(arguments).value() if copier.folder.exists() else None
+    return median_value(copier, arguments) if copier.folder.exists() else None
 
 
 def targets(kernel: Kernel, peers: Peers) -> Iterator[Target]:
     yield from classic_targets(kernel, peers)
     for size, needed in NEEDED_AT.items():
         name = f"transpose tuned {size}"
-        tuned = kernel.run(f"--variant tuned --size {size}").value()
+        tuned = median_value(kernel, f"--variant tuned --size {size}")
         yield Target(name, tuned, "GB/s")
         if kernel.backend == "cuda":
-            cublas = kernel.run(f"--variant cublas --size {size}").value()
+            cublas = median_value(kernel, f"--variant cublas --size {size}")
             yield Target(f"{name} / cuBLAS", tuned / cublas, at_least=needed)
         yield Target(
             f"{name} / a device copy", ratio(tuned, device_copy_rate(kernel, size)), goal=0.98

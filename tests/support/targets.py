@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from support.ceilings import percent_of_ceiling
-from support.kernels import TIMEOUT_S, Kernel
+from support.kernels import TIMEOUT_S, Arguments, Kernel, Line
+
+TRIALS = 3
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,16 @@ def ratio(ours: float, theirs: float | None) -> float | None:
     return None if theirs is None else ours / theirs
 
 
+def median_score(kernel: Kernel, arguments: Arguments) -> Line:
+    """For a case that is timed for a tenth of a second, which one disturbance can spoil."""
+    lines = [kernel.run(arguments).score() for _ in range(TRIALS)]
+    return sorted(lines, key=lambda line: line["value"])[TRIALS // 2]
+
+
+def median_value(kernel: Kernel, arguments: Arguments) -> float:
+    return float(median_score(kernel, arguments)["value"])
+
+
 def tuned_against_plain(
     kernel: Kernel, size: str, unit: str, ceiling: str, least_gain: float, **share_bounds: float
 ) -> Iterator[Target]:
@@ -60,7 +72,7 @@ def tuned_against_plain(
     rate = {}
     for variant in ("plain", "tuned"):
         bounds = share_bounds if variant == "tuned" else {}
-        line = kernel.run(f"--variant {variant} --size {size}").score()
+        line = median_score(kernel, f"--variant {variant} --size {size}")
         name, rate[variant] = f"{kernel.name} {size} {variant}", line["value"]
         yield Target(name, rate[variant], unit)
         share = percent_of_ceiling(kernel, line)
