@@ -1,5 +1,6 @@
 /* Cases that went from passing to failing. */
 #include "runner/core/judge.h"
+#include "runner/core/stats.h"
 
 typedef struct {
     const Measurement *run;
@@ -38,8 +39,7 @@ static bool passed_at(const Record *record, unsigned machine, unsigned level)
     return record->passed[machine].run && record->passed[machine].level == level;
 }
 
-/* What more than a third of the machines do is the driver's doing. One that never passed says
- * nothing. */
+/* A machine that never passed says nothing. */
 static bool broke_many(const Record *record, unsigned level)
 {
     unsigned machines = 0, broken = 0;
@@ -50,7 +50,7 @@ static bool broke_many(const Record *record, unsigned level)
         machines++;
         broken += !passed_at(record, machine, level);
     }
-    return broken > MAX(1, machines / 3);
+    return broken > MAX(1, stats_minority(machines));
 }
 
 static Finding *report_driver(Judge *judge, const Record *record, unsigned level, unsigned failures)

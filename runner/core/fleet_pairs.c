@@ -4,6 +4,7 @@
 
 #include "runner/core/distribution.h"
 #include "runner/core/fleet_private.h"
+#include "runner/core/stats.h"
 
 /* A change of this many minimum effects is not run-to-run noise, however the fleet scatters. */
 static const double unmistakable = 5;
@@ -57,8 +58,7 @@ static double usual_reach(const GArray *changes, double min_effect, double z)
 }
 
 /* A node that broke, or that a reboot cured, must neither pass for the fleet's change nor hide it.
- * So this counts the sorted `changes` that lie far to one `side` (-1 or 1) of the rest. What more
- * than a third of the devices do is the fleet's doing. */
+ * So this counts the sorted `changes` that lie far to one `side` (-1 or 1) of the rest. */
 static unsigned count_apart(const GArray *changes, int side, double min_effect, double z)
 {
     /* The MAD of a few is rough, and leaving out mere noise would make the test too bold. */
@@ -69,7 +69,7 @@ static unsigned count_apart(const GArray *changes, int side, double min_effect, 
 
     for (unsigned i = 0; i < changes->len; i++)
         count += side * (g_array_index(changes, double, i) - median) > reach;
-    return 3 * count <= changes->len ? count : 0;
+    return count <= stats_minority(changes->len) ? count : 0;
 }
 
 static void measure_change(Spread *spread, double min_effect, double z)

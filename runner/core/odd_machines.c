@@ -4,6 +4,7 @@
 #include "runner/core/distribution.h"
 #include "runner/core/judge.h"
 #include "runner/core/moves.h"
+#include "runner/core/stats.h"
 
 enum {
     ENOUGH_PEERS = 3
@@ -102,8 +103,7 @@ static void judge_peers(Search *search, const Move *peers, const Cell *only)
 
     for (unsigned i = 0; i < peers->peers; i++)
         count += is_odd(judge, &peers[i], search->noise, search->rule);
-    /* What more than a third of the machines do is the driver's doing. */
-    if (count == 0 || count > MAX(1, peers->peers / 3))
+    if (count == 0 || count > MAX(1, stats_minority(peers->peers)))
         return;
     for (const Move *move = peers; move < peers + peers->peers; move++) {
         if ((only && move->after != only) || !is_odd(judge, move, search->noise, search->rule))

@@ -36,6 +36,13 @@ bool stats_is_outlier(const Stats *stats, double sample);
 bool stats_is_pts_outlier(const Stats *stats, double sample);
 Moments stats_trim_like_pts(const double *samples, size_t n);
 
+/* The most of `count` machines that can differ from the rest on their own account. What more of
+ * them do is the doing of something that they share, such as the driver. */
+static inline unsigned stats_minority(unsigned count)
+{
+    return count / 3;
+}
+
 /* Whether the SE is above 1% of the mean. */
 bool stats_is_noisy(const Moments *moments);
 
