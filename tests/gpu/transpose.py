@@ -2,17 +2,7 @@ from math import isqrt
 
 from support.ceilings import L2_BYTES, assert_beyond_the_cache, attribute
 from support.kernels import Kernel
-
-CLASSIC = (
-    "copy",
-    "shared-copy",
-    "naive",
-    "coalesced",
-    "padded",
-    "coarse-grained",
-    "fine-grained",
-    "diagonal",
-)
+from support.transposes import CLASSIC
 
 VERIFIED = [
     *(f"--variant {variant} --size 1023x1025" for variant in (*CLASSIC, "tuned", "cublas")),

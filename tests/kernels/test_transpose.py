@@ -3,18 +3,9 @@ import subprocess
 import pytest
 
 from support.kernels import FAULTS, ROOT, Kernel
+from support.transposes import CLASSIC
 
-VARIANTS = [
-    "copy",
-    "shared-copy",
-    "naive",
-    "coalesced",
-    "padded",
-    "coarse-grained",
-    "fine-grained",
-    "diagonal",
-    "tuned",
-]
+VARIANTS = [*CLASSIC, "tuned"]
 
 # Stands in for measure.c: all sides run at one speed, but for 512 at half and 1024 at 80%, and
 # those under 300, which all take about the same time.
