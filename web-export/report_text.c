@@ -142,6 +142,9 @@ static void write_differences(GString *out, const Comparison *comparison, const 
             markdown_cell(out, "%s", text_or(fact->values[run], "unknown"));
         markdown_end_row(out);
     }
+    if (written > 0 && runs < comparison->run_count)
+        g_string_append_printf(out, "\nThat table shows the first %u of %u runs.\n", runs,
+                               comparison->run_count);
 }
 
 GString *report_markdown(const Result *result, const ReportOptions *options, GError **error)
