@@ -3,6 +3,7 @@
 import subprocess
 from collections.abc import Iterator
 from dataclasses import dataclass
+from operator import itemgetter
 from pathlib import Path
 
 from support.ceilings import percent_of_ceiling
@@ -58,7 +59,7 @@ def ratio(ours: float, theirs: float | None) -> float | None:
 def median_score(kernel: Kernel, arguments: Arguments) -> Line:
     """For a case that is timed for a tenth of a second, which one disturbance can spoil."""
     lines = [kernel.run(arguments).score() for _ in range(TRIALS)]
-    return sorted(lines, key=lambda line: line["value"])[TRIALS // 2]
+    return sorted(lines, key=itemgetter("value"))[TRIALS // 2]
 
 
 def median_value(kernel: Kernel, arguments: Arguments) -> float:
