@@ -1,12 +1,12 @@
 """`benchmark RESULT`: this machine beside someone's result."""
 import json
+import signal
 
 import pytest
 
 from support.fake_gpu import FakeGpus
-from support.machine import wait_until
 from support.profile_folders import PARSER, option, write_profile
-from support.scripted import calls, entries, only_entry, report, scripted_profile
+from support.scripted import calls, cut_off, entries, only_entry, report, scripted_profile
 
 
 def foreign(machine, profile, arguments="", description=""):
@@ -191,10 +191,8 @@ def test_a_run_added_to_an_existing_name_is_judged_against_the_given_result(mach
 def test_a_resumed_run_keeps_the_baseline_that_it_began_with(machine, edit, status):
     scripted_profile(machine, "same", 'if [ "$n" = 5 ]; then sleep 600; fi; score 30')
     machine.run("benchmark", "same", "--name", "log")
-    process = machine.start("benchmark", foreign(machine, "local/same-1.0.0"), "--name", "log")
-    wait_until(lambda: len(calls(machine, "same")) == 5)
-    process.kill()
-    process.wait()
+    target = foreign(machine, "local/same-1.0.0")
+    cut_off(machine, "same", 5, signal.SIGKILL, target, "--name", "log")
     if edit:
         machine.run("edit", "log", *edit)
     done = machine.run("resume", "log", "--fail-on-regression", status=status)

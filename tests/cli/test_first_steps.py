@@ -9,7 +9,7 @@ import signal
 import pytest
 
 from support.machine import wait_until
-from support.scripted import calls, only_entry, scripted_profile
+from support.scripted import calls, cut_off, only_entry, scripted_profile
 
 
 def at_a_terminal(machine, *arguments):
@@ -37,10 +37,7 @@ def test_a_report_of_two_results_points_to_merge(machine):
 
 def test_builds_can_be_deleted_even_under_a_partial_run(machine):
     scripted_profile(machine, "long", 'if [ "$n" = 2 ]; then sleep 600; fi; score 7')
-    process = machine.start("benchmark", "long", "--name", "mine")
-    wait_until(lambda: len(calls(machine, "long")) == 2)
-    process.kill()
-    process.wait()
+    cut_off(machine, "long", 2, signal.SIGKILL, "long", "--name", "mine")
     for folder in ["installed", "running"]:
         shutil.rmtree(machine.home / folder)
     assert only_entry(machine.json("resume", "mine"))["samples"] == [7, 7, 7]

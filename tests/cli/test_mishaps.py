@@ -7,19 +7,12 @@ import pytest
 
 from support import made_up
 from support.fake_gpu import H200, LIBRARIES, FakeGpus, module_banner
-from support.machine import Machine, wait_until
+from support.machine import Machine
 from support.mock_server import MockServer, openbenchmarking
-from support.scripted import calls, entries, only_entry, report, scripted_profile
+from support.scripted import calls, cut_off, entries, only_entry, report, scripted_profile
 from support.server import Server
 
 PUBLIC_ID = "2601011-NE-EXAMPLE0001"
-
-
-def cut_off(machine, profile, at_call, how, *arguments):
-    process = machine.start("benchmark", *arguments)
-    wait_until(lambda: len(calls(machine, profile)) == at_call)
-    process.send_signal(how)
-    process.wait()
 
 
 def test_a_half_upgraded_driver_names_both_versions_and_stores_nothing(machine):

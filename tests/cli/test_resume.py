@@ -6,7 +6,7 @@ import time
 import pytest
 
 from support.machine import wait_until
-from support.scripted import calls, entries, is_alive, only_entry, scripted_profile
+from support.scripted import calls, cut_off, entries, is_alive, only_entry, scripted_profile
 
 
 def start_stuck(machine, at_call, *arguments, files=None):
@@ -125,8 +125,5 @@ def test_a_crash_after_a_resume_takes_an_earlier_verdict(machine):
               "<ArgumentsDescription>Check</ArgumentsDescription></ResultsParser>")
     scripted_profile(machine, "check", "case $n in 1) score PASS;; 2) sleep 600;; *) exit 1;; esac",
                      parser=parser, DisplayFormat="PASS_FAIL")
-    process = machine.start("benchmark", "check", "--name", "mine")
-    wait_until(lambda: len(calls(machine, "check")) == 2)
-    process.kill()
-    process.wait()
+    cut_off(machine, "check", 2, signal.SIGKILL, "check", "--name", "mine")
     assert only_entry(machine.json("resume", "mine", status=1))["status"] == "failed"

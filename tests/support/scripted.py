@@ -4,6 +4,8 @@ import shlex
 from pathlib import Path
 from xml.sax.saxutils import escape
 
+from support.machine import wait_until
+
 PARSER = "<ResultsParser><OutputTemplate>score: #_RESULT_#</OutputTemplate></ResultsParser>"
 # $n counts the executions of this profile from 1; `score V` writes the line that PARSER reads.
 PREAMBLE = """#!/bin/sh
@@ -78,3 +80,11 @@ def is_alive(pid):
         return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
     except OSError:
         return False
+
+
+def cut_off(machine, profile, at_call, how, *arguments):
+    """Starts `benchmark`, and ends it with the signal `how` once that call has begun."""
+    process = machine.start("benchmark", *arguments)
+    wait_until(lambda: len(calls(machine, profile)) == at_call)
+    process.send_signal(how)
+    process.wait()
