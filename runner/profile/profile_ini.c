@@ -186,14 +186,15 @@ void profile_read_ini(Profile *profile, Faults *faults)
     g_auto(GStrv) names = g_key_file_get_groups(profile->ini, NULL);
     for (char **name = names; *name; name++) {
         group.group = *name;
-        g_autofree char *suggestion = text_suggestion(*name, known);
-        if (g_str_has_prefix(*name, COUNTERPART))
+        if (g_str_has_prefix(*name, COUNTERPART)) {
             read_counterpart(&group);
-        else if (!g_strv_contains(known, *name))
+        } else if (!g_strv_contains(known, *name)) {
+            g_autofree char *suggestion = text_suggestion(*name, known);
             report(&group, SEVERITY_WARNING, NULL, "the group [%s] means nothing%s", *name,
                    suggestion);
-        else if (strcmp(*name, "profile") != 0)
+        } else if (strcmp(*name, "profile") != 0) {
             read_option_group(&group);
+        }
     }
 }
 
